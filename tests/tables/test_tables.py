@@ -115,6 +115,7 @@ def test_what_was_skipped_or_assumed_is_reported():
     ]
     for content, words in {
         "x,y\n1,2\n2,<0.1\n3,4": "line 3 has '<0.1'",
+        "Operator,A\nRate,100\nk,y\na,1\nb,2": "holds the names, pass header_line=3",
         "x,y\n1,yes\n2,Yes\n3,no": "'yes' and 'Yes' count as two labels",
         "date,y\n45306,1\n45325,2": "dates written as numbers",
         "date,y\n20240131,1\n20240201,2": "dates written as numbers",
@@ -137,7 +138,7 @@ def test_what_was_skipped_or_assumed_is_reported():
         assert read(ordinary).attrs["notes"] == []
 
 
-XY = {"x": [1, 2], "y": [1.5, 2.5]}
+XY, KY = {"x": [1, 2], "y": [1.5, 2.5]}, {"k": ["a", "b"], "y": [1, 3]}
 FORMS = {
     "old Mac line ends": ("x,y\r1,1.5\r2,2.5\r", XY),
     "UTF-16 with no mark": ("x,y\n1,1.5\n2,2.5".encode("utf-16-be"), XY),
@@ -162,7 +163,27 @@ FORMS = {
     "footnote": ("x,y\n1,1.5\n2,2.5\n\nSource: a survey, 2020, page 4", XY),
     "mean and total": ("x,y\n1,1.5\n2,2.5\nTotal,4\nMean,2", XY),
     "least and greatest": ("x,y\n1,1.5\n2,2.5\n\nMin,1.5\nMax,2.5", XY),
-    "mean and sd": ("k,y\na,1\nb,3\nMean,2\nSD,1.4", {"k": ["a", "b"], "y": [1, 3]}),
+    "mean and sd": ("k,y\na,1\nb,3\nMean,2\nSD,1.4", KY),
+    "details below": ("x,y\n1,1.5\n2,2.5\n\nExported by,Logger", XY),
+    "a date below": ("x,y\n1,1.5\n2,2.5\n\nExported,2024-01-05", XY),
+    "notes below labels": ("k,y\na,1\nb,3\n,\nNotes,\n1. Twice,\n* A guess,", KY),
+    "a source just below labels": ("k,y\na,1\nb,3\nSource: a survey,", KY),
+    "last labels with no values": (
+        "k,y\na,1\nb,3\n\nc,NA\na,\nd,",
+        {"k": ["a", "b", "c", "a", "d"], "y": [1, 3, None, None, None]},
+    ),
+    "a last row of words": (
+        "x,k\n1,a\n2,b\n\ncontrol,b",
+        {"x": ["1", "2", "control"], "k": ["a", "b", "b"]},
+    ),
+    "details just above labels": (
+        "Operator,A,\nRate,100,\nk,y,z\na,1,2\nb,3,4\nc,5,6",
+        {"k": ["a", "b", "c"], "y": [1, 3, 5], "z": [2, 4, 6]},
+    ),
+    "aligned, ending in labels alone": (
+        "k    y\nno   1.5\nyes  2.5\nno   3.5\nyes\nno",
+        {"k": ["no", "yes", "no", "yes", "no"], "y": [1.5, 2.5, 3.5, None, None]},
+    ),
     "units in words": ("x,y\nsecs,newtons\n1,1.5\n2,2.5", XY),
     "two files joined": ("\ufeffx,y\n1,1.5\n\ufeffx,y\n2,2.5", XY),
     "aligned with tabs": ("x\t\ty\n1\t\t1.5\n2.0000000\t2.5", XY),
@@ -296,6 +317,7 @@ AMBIGUOUS = [
     ("nm,400,500\n1,0.5,2\n2,3,4", {"header_line": 0}, [500, 2, 4]),
     ("k,y\na,oops\nb,1\nc,2", {"header_line": 1}, ["oops", "1", "2"]),
     ("Drop test, bench\n1,2,3.5\n4,5,6", {"header_line": 0}, [3.5, 6]),
+    ("Operator,A\nRate,100\n\nk,y\na,1\nb,2", {"header_line": 4}, [1, 2]),
     (TWO_TABLES, {"cells": "A1:B3"}, [2, 4]),
     (TWO_TABLES, {"cells": "A5:B7"}, [6, 8]),
     (workbook(a=[["x"], [1], [2]], b=[["x"], [3], [4]]), {"sheet": "b"}, [3, 4]),
@@ -535,7 +557,8 @@ def saved(rng):
     )
     has_names = rng.random() < 0.8
     units = pick([], [], [["(mm)"] * len(kinds)]) if has_names else []
-    lines = [*top, *[names] * has_names, *units, *lines]
+    below = pick([], [], [[], ["Notes"], ["* A guess"]], [["Source: us"]], [[], ["By:", "Logger"]])
+    lines = [*top, *[names] * has_names, *units, *lines, *below * (rows > 5)]
     names = names if has_names else [f"column {at + 1}" for at in range(len(kinds))]
     options = {"decimal": decimal, "day_first": not date_form.startswith("%m")}
     options["header_line"] = len(top) + 1 if has_names else 0

@@ -1,5 +1,6 @@
 """From rows to columns, without what is not data. A column is its cells, joined by NULs."""
 
+import itertools
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,8 @@ from bayeslab.tables.reading import Reading, Row, check_shape, listed
 
 Columns = tuple[dict[str, str], Sequence[int]]  # by name, with each row's line
 _BATCH = 200  # rows held as Python objects before they are packed
+_NOTES = re.compile(r"(?i)(?:source|note|footnote)s?(?::|$)|©")  # how they may begin
+_DETAIL = re.compile(r"(?i)(?:exported|generated|created|downloaded|(?:last )?updated)\b|.*:$")
 
 
 class SecondTable(ValueError):
@@ -74,7 +77,8 @@ def _data(
             repeats.append(line)
         elif second and any(map(is_value, cells)):
             if not reading.header_line:
-                raise SecondTable(f"a second table seems to start on line {second}: pass cells=")
+                advice = f"Pass header_line={second} to read that one, or else cells=."
+                raise SecondTable(f"a second table seems to start on line {second}. {advice}")
             reading.notes.append(f"Stopped at line {second}, where another table starts.")
             kept = [row for row in kept if row.line < second]
             break
@@ -103,7 +107,15 @@ def _ends_in_a_footer(rows: list[Row], kinds: list[str]) -> bool:
         label = cells[0]
     if label and not any(label in row.cells for row in rows[-2 * _BATCH : -1]):
         return True
-    set_apart = rows[-1].line > rows[-2].line + 1
-    is_note = kind_of(cells[0]) == "text" and (len(cells) != width or not any(cells[1:]))
-    is_note &= not tally(cells, kinds)[0] or set_apart and kinds[0] != "text"
-    return is_note and (set_apart or len(cells) != width or kinds[0] != "text" and width > 1)
+    valueless = itertools.takewhile(lambda row: not tally(row.cells, kinds)[0], rows[:-21:-1])
+    if any(_NOTES.match(row.cells[0]) and not any(row.cells[1:]) for row in valueless):
+        return True
+    earlier = (row.cells for row in rows[-2 * _BATCH : -1] if cells[0] in row.cells)
+    if kind_of(cells[0]) != "text" or any(tally(each, kinds)[0] for each in earlier):
+        return False  # a label that recurs marks a row of data, whatever it lacks
+    set_apart, (fit, misfit) = rows[-1].line > rows[-2].line + 1, tally(cells, kinds)
+    if len(cells) == width and any(cells[1:]):
+        return set_apart and bool(misfit and _DETAIL.match(cells[0]))
+    if fit:
+        return set_apart and kinds[0] != "text"
+    return set_apart or len(cells) != width or kinds[0] != "text" and width > 1

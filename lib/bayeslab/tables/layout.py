@@ -100,7 +100,8 @@ def _find_header(
         at = next((at for at, row in enumerate(rows) if is_full(row) and not is_remark(row)), 0)
         return (None, None, at) if reading.header_line == 0 else (rows[at], None, at + 1)
 
-    first = next((at for at, row in enumerate(rows) if is_data(row)), len(rows) - 1)
+    start = _past_details(rows, used)
+    first = next((at for at in range(start, len(rows)) if is_data(rows[at])), len(rows) - 1)
     worded = [at for at in used if kinds[at] == "text"]
     data = [row.cells for row in rows[first:] if len(row.cells) >= width]
     labels = Counter(cells[at] for cells in data for at in worded if cells[at] not in NO_VALUE)
@@ -143,6 +144,15 @@ def _find_header(
         either = f"header_line={line} if it is names, or header_line=0 if it is data"
         raise ValueError(f"line {line} may be column names or data. Pass {either}.")
     return None, None, top
+
+
+def _past_details(rows: list[Row], used: list[int]) -> int:
+    """Details such as "Rate, 100" look like data, unless the first wider row is all names."""
+    for at, (_, cells) in enumerate(rows[:-1]):
+        if sum(map(bool, cells)) > 2:
+            names = {cell for cell in cells if kind_of(cell) == "text"}
+            return at if len(names) == sum(map(bool, cells)) >= len(used) else 0
+    return 0
 
 
 def _counts_up(rows: list[Row], valued: list[int]) -> bool:

@@ -97,25 +97,30 @@ def _unquoted(line: str, rest: Iterator[tuple], separator: str, strict: bool) ->
     return [*map(str.strip, cells)]
 
 
-def _edges(text: str, separator: str) -> list[list[int]]:
-    """If spaces align the last lines in columns: where each starts, and where each ends."""
+def _edges(text: str, separator: str) -> tuple:
+    """If spaces align the last lines in columns: where each starts and ends, and their words."""
     if separator not in TOKENS:
-        return []
+        return ()
     last = text[-_LONGEST_LINE:].split("\n")[-_LINES:]
     lines = [line for line in last if line.strip() and not _DECORATION.fullmatch(line)]
     if not any("  " in line for line in lines):
-        return []
-    spans = [[token.span() for token in TOKENS[separator].finditer(line)] for line in lines]
-    full = np.array([each for each in spans if len(each) == usual_width(spans)])
-    lefts, rights = full[..., 0].min(axis=0), full[..., 1].max(axis=0)
-    return [lefts.tolist(), rights.tolist()] if (rights[:-1] < lefts[1:]).all() else []
+        return ()
+    rows = [list(TOKENS[separator].finditer(line)) for line in lines]
+    full = [row for row in rows if len(row) == usual_width(rows)]
+    spans = np.array([[token.span() for token in row] for row in full])
+    lefts, rights = spans[..., 0].min(axis=0), spans[..., 1].max(axis=0)
+    words = {token[0] for row in full for token in row}
+    return (lefts.tolist(), rights.tolist(), words) if (rights[:-1] < lefts[1:]).all() else ()
 
 
-def _placed(cells: list[str], tokens: Iterable[re.Match], lefts: list, rights: list) -> list[str]:
+def _placed(
+    cells: list[str], tokens: Iterable[re.Match], lefts: list, rights: list, words: set[str]
+) -> list[str]:
     """In aligned columns, an empty cell shows only by where its neighbours stand."""
     under = [(bisect.bisect(rights, t.start()), bisect.bisect_left(lefts, t.end())) for t in tokens]
     placed = {at: cell for (at, past), cell in zip(under, cells) if past == at + 1}
-    if len(placed) < len(cells) or not (any(map(is_value, cells)) or are_units(cells)):
+    is_row = any(map(is_value, cells)) or words.issuperset(cells) or are_units(cells)
+    if len(placed) < len(cells) or not is_row:
         return cells
     return [placed.get(at, "") for at in range(len(lefts))]
 

@@ -125,7 +125,9 @@ def _dates_or_text(
         odd = next((at for at, cell in enumerate(words) if kind_of(cell) == "text"), None)
         why = "its cells are not all numbers of one kind, or valid dates of one kind"
         if odd is not None:
-            why = f"line {lines[int(np.argmax(codes == odd))]} has {quoted(words[odd])}"
+            line = lines[row := int(np.argmax(codes == odd))]
+            why = f"line {line} has {quoted(words[odd])}"
+            why += f". If that line holds the names, pass header_line={line}" * (0 < row <= 4)
         reading.notes.append(f"Column {quoted(name)} was kept as text, because {why}.")
     for label in itertools.islice(filter(cells.SUMMARY.fullmatch, values), 3):
         rows = np.flatnonzero(codes == words.index(label)).tolist()
