@@ -66,6 +66,19 @@ def test_the_fit_and_evidence_match_a_gaussian_process(lesson, found, degree, no
         assert Process(model, INCOME, FOOD, *nudge).log_evidence < model.log_evidence
 
 
+def test_the_axis_holds_the_winners_band_and_no_control_moves_it(lesson, found, scratch):
+    def limits(picture):
+        return picture.panels[0].y.low, picture.panels[0].y.high
+
+    low, high = limits(lesson.view("the_result"))
+    band = Process(found.models["growing"][2]).band(np.linspace(INCOME.min(), INCOME.max()))
+    assert low < band.min() and FOOD.max() + np.ptp(FOOD) / 5 < band.max() < high
+    assert limits(lesson.view("the_result", noise="constant", degree=9)) == (low, high)
+    form, (result, *_) = given(scratch, "numbers", {"income": INCOME, "food": FOOD})
+    click(result, 5000)
+    assert form.data.left_out and limits(result.picture) == pytest.approx((low, high))
+
+
 @pytest.mark.parametrize(("noise", "at"), [("growing", 500), ("constant", 1500)])
 def test_the_results_caption(lesson, found, noise, at):
     process, there = Process(found.models[noise][1]), np.array([at])

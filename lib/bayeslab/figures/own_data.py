@@ -68,23 +68,30 @@ def fit(
     mean: Floats,
     sd: Floats,
     at: int | None = None,
+    room_for: tuple[Floats, Floats] | None = None,
 ) -> Panel:
     """The data, both fits and the 95% predictive band, with any mark at `grid[at]`.
 
-    `rows` count among all the rows, with those that the reader has left out.
+    `rows` count among all the rows, with those that the reader has left out. The axis holds the
+    data and, within reason, the band of the mean and sd in `room_for`.
     """
     if data.every and at is not None:  # the first lesson 10 counts among the rest
         rows = np.searchsorted(data.every.rows, data.rows[rows])
     data, out = data.every or data, np.isin((data.every or data).rows, data.left_out)
     low, high = data.y.min(), data.y.max()
     margin = (high - low) * max(0.2, 3 / len(data.y))  # few rows leave a wide band
+    bottom, top = low - margin, high + margin
+    if room_for is not None:
+        (middle, spread), span = room_for, top - bottom
+        bottom = np.clip((middle - 2.1 * spread).min(), bottom - span / 2, bottom)
+        top = np.clip((middle + 2.1 * spread).max(), top, top + span / 2)
     label = "data" if len(rows) == len(data.x) else f"{len(rows):,} of the {len(data.x):,} rows"
     kept, crossed = rows[~out[rows]], np.flatnonzero(out)[:1000]
     curves = np.array([ml, mean, mean - 1.96 * sd, mean + 1.96 * sd])
     ml, mean, lower, upper = curves.clip(low - 50 * margin, high + 50 * margin)
     return Panel(
         data.x_scale.axis(*padded(grid), "input", room=80),
-        data.y_scale.axis(low - margin, high + margin, "target", room=32),
+        data.y_scale.axis(bottom, top, "target", room=32),
         marks.points(data.x[kept], data.y[kept], "data", label, **_dots(len(rows))),
         marks.points(data.x[crossed], data.y[crossed], "error", "left out", marker="x", size=11),
         marks.band(grid, lower, upper, "posterior", "95% predictive band"),
