@@ -195,3 +195,19 @@ def test_set_in_python_moves_what_the_reader_sees(hand, tab):
     grip = hand.named("slider", "free").bounding_box()
     assert (grip["x"] + 22, grip["y"] + 22) == pytest.approx(hand.at(0.2, 0.8), abs=1.5)
     assert hand.explorer.sliders.first.input_value() == "4"
+
+
+def test_grips_and_rings_stay_on_their_places_when_the_window_changes(hand):
+    size = hand.page.viewport_size
+    hand.explorer.fields.first.press("n")
+    for width in (900, size["width"]):
+        hand.page.set_viewport_size(size | {"width": width})
+        hand.page.wait_for_timeout(1000)
+        for node, place in (
+            (hand.named("slider", "free"), (0.5, 0.6)),
+            (hand.named("slider", "rule"), (0.9, 0.5)),
+            (hand.explorer.node.locator(".bayeslab-ring"), (0.2, 0.2, 1)),
+        ):
+            wanted, box = hand.at(*place), node.bounding_box()
+            middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+            assert middle == pytest.approx(wanted, abs=1.5)

@@ -64,22 +64,26 @@ function geometry({ ranges, steps }) {
     },
     put(node, [x, y]) {
       if (!axes) return;
-      node.style.left = x === null ? "" : `${100 * clamp(share(x, 0), 0, 1)}%`;
-      node.style.top = y === null ? "" : `${100 * (1 - clamp(share(y, 1), 0, 1))}%`;
+      const part = (value, side) => (value === null ? 50 : 100 * clamp(share(value, side), 0, 1));
+      // A transform, so that the browser need not paint the picture again to move what is on it.
+      node.style.transform = `translate(${part(x, 0)}cqw, ${100 - part(y, 1)}cqh)`;
     },
   };
 }
 
 // Call `follow(x, y)` with where the thing at `from` should be, so that it does not jump when held.
 function drag(node, press, from, follow, slack = 0) {
-  let hasMoved = false;
+  let [hasMoved, isAhead] = [false, false];
   node.setPointerCapture(press.pointerId);
-  node.onpointermove = ({ pointerId, clientX, clientY }) => {
+  const track = ({ pointerId, clientX, clientY }) => {
     const [across, down] = [clientX - press.clientX, clientY - press.clientY];
     if (pointerId !== press.pointerId) return;
     if ((hasMoved ||= Math.hypot(across, down) > slack)) follow(from[0] + across, from[1] + down);
   };
-  node.onlostpointercapture = () => (node.onpointermove = null);
+  // A pointermove waits for the next frame. Where a browser tells sooner, Python starts sooner.
+  node.onpointerrawupdate = (move) => isAhead || ((isAhead = true), track(move));
+  node.onpointermove = (move) => ((isAhead = false), track(move));
+  node.onlostpointercapture = () => (node.onpointerrawupdate = node.onpointermove = null);
   return () => hasMoved;
 }
 
