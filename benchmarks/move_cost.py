@@ -46,7 +46,11 @@ def _cost(explorer: Any, name: str) -> tuple[float, float, float, float]:
     panels = conversation.answer(explorer, {})["panels"]
     have = [layer for panel in panels for layer, _ in panel["layers"]]
     question = {"have": have, "set": {name: _one_step(explorer.controls[name])}}
-    seconds = report.median_seconds(lambda: conversation.answer(explorer, question))
+    _, seconds = report.in_turns(  # back each time, since a layer that stays is not painted again
+        lambda: conversation.answer(explorer, {"set": {name: explorer.controls[name].start}}),
+        lambda: conversation.answer(explorer, question),
+        runs=5,
+    )
     move = len(json.dumps(conversation.answer(explorer, question)))
     still = len(json.dumps(conversation.keepsake(explorer, "name")))
     Image.fromarray(pixels(explorer.picture)).save(jpeg := io.BytesIO(), "jpeg", quality=85)

@@ -19,6 +19,7 @@ from support.drawing import (
     inside_axes,
     painted,
     pixels,
+    sent,
     settings,
     values_to_try,
 )
@@ -146,6 +147,7 @@ class EveryLesson:
                     move(explorer, {name: value})
                     now = painted(explorer.picture)
                     changed |= now != first
+                    assert sent(explorer) == now, f"a stale layer after {name} moved"
                     if not isinstance(control, Choice | NewSample):
                         assert [each[-1] for each in now] == [each[-1] for each in first], name
                 assert changed, f"{name} does nothing in {explorer.view.__name__}"

@@ -18,7 +18,7 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from bayeslab import Handle, NewSample, Number, Points
-from bayeslab.draw import layout, style, svg_painter
+from bayeslab.draw import conversation, layout, style, svg_painter
 
 NEAR = 0.3  # pixels
 
@@ -26,6 +26,11 @@ NEAR = 0.3  # pixels
 def painted(picture):
     """The SVG of each panel, as a list of layers: the marks, and last the axes."""
     return [svg_painter.layers(frame) for frame in layout.arrange(picture.panels)]
+
+
+def sent(explorer):
+    """The same for an explorer, as a browser that has no layers yet would get them."""
+    return [[text for _, text in p["layers"]] for p in conversation.answer(explorer, {})["panels"]]
 
 
 def axes_of(picture):

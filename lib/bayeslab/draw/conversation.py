@@ -9,7 +9,7 @@ import html
 from typing import Any
 
 from bayeslab.draw import layout, style, svg_painter
-from bayeslab.draw.picture import Bundle, Picture, Plotted, exported, kinds, svg_address
+from bayeslab.draw.picture import Bundle, Plotted, exported, kinds, svg_address
 
 Message = dict[str, Any]
 
@@ -30,7 +30,7 @@ def answer(explorer: Any, question: Message) -> Message:
             if moved := question.get("set"):
                 explorer._move({n: explorer.controls[n].received(to) for n, to in moved.items()})
             width = layout.width_for(question.get("screen") or style.WIDTH)
-            reply["panels"] = _panels(explorer.picture, width, set(question.get("have", ())))
+            reply["panels"] = _panels(explorer, width, set(question.get("have", ())))
             reply |= {"stacked": width < style.WIDTH, "caption": str(explorer.picture.caption)}
             if kind := question.get("save"):
                 reply |= {"kind": kind, "file": exported(explorer._current(), kind)}
@@ -59,12 +59,12 @@ def keepsake(explorer: Any, name: str) -> Bundle:
     return {"text/html": page, "text/plain": repr(explorer)}, {}
 
 
-def _panels(picture: Picture, width: int, have: set[str]) -> list[Message]:
+def _panels(explorer: Any, width: int, have: set[str]) -> list[Message]:
     def named(layers: list[str]) -> list[list[str | None]]:
         names = (hashlib.blake2b(layer.encode(), digest_size=6).hexdigest() for layer in layers)
         return [[name, None if name in have else layer] for name, layer in zip(names, layers)]
 
-    if isinstance(picture, Plotted):
+    if isinstance(picture := explorer.picture, Plotted):
         across, up = (100 * picture.figure().get_size_inches()).tolist()
         image = f'<image width="{across}" height="{up}" href="{svg_address(picture)}"/>'
         return [{"size": [across, up], "layers": named([image])}]
@@ -76,7 +76,7 @@ def _panels(picture: Picture, width: int, have: set[str]) -> list[Message]:
                 [float(axis.low), float(axis.high), bool(axis.log)]
                 for axis in (frame.panel.x, frame.panel.y)
             ],
-            "layers": named(svg_painter.layers(frame)),
+            "layers": named(svg_painter.layers(frame, explorer._painted.setdefault(at, {}))),
         }
-        for frame in layout.arrange(picture.panels, width)
+        for at, frame in enumerate(layout.arrange(picture.panels, width))
     ]

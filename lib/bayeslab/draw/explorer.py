@@ -61,6 +61,7 @@ class Explorer:
         self.closed = False
         self._lock = threading.RLock()  # JupyterLab before 4.7 sends moves on another thread
         self._widget: Widget | None = None
+        self._painted: dict[int, dict[Any, str]] = {}  # for each panel, its last layers
         self._state = {name: control.start for name, control in self.controls.items()}
         self._limits = Limits(self._draw, self.controls)
         self.picture = self._limits.held(self._draw(self._state), self._state)
@@ -106,7 +107,7 @@ class Explorer:
             self._widget.close()
         # The notebook's output history keeps this object, so let go of all that it holds.
         self.closed, self._widget = True, None
-        del self.view, self.picture, self.controls, self._limits
+        del self.view, self.picture, self.controls, self._limits, self._painted
         gc.collect()  # the stored picture's figure is a cycle: left alone, several would pile up
 
     def __repr__(self) -> str:

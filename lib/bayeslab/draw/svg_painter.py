@@ -8,7 +8,7 @@ import html
 import re
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,16 +46,38 @@ def document(frames: Sequence[Frame]) -> str:
     )
 
 
-def layers(frame: Frame) -> list[str]:
-    """One for each mark, and last the axes and their words."""
+def layers(frame: Frame, last: dict[Hashable, str] | None = None) -> list[str]:
+    """One for each mark, and last the axes and their words.
+
+    A move leaves most layers as they were. Pass the same `last` each time, to paint only the rest.
+    """
+    panel, last = frame.panel, {} if last is None else last
+    stage = frame.box, repr((panel.x, panel.y)), *style.LOOKS.values()
+    now: dict[Hashable, str] = {}
+    painted = []
+    for mark in panel.marks:
+        key: Hashable = stage, _look(mark), mark.y.shape, mark.x.tobytes(), mark.y.tobytes()
+        painted.append(now.setdefault(key, last.get(key) or _layer(mark, frame)))
+    legend = [_look(mark) for column in frame.legend for mark in column]
+    key = stage, frame.width, frame.legend_top, *frame.title, *legend
+    painted.append(now.setdefault(key, last.get(key) or _axes(frame) + _legend(frame)))
+    last.clear()
+    last.update(now)
+    return painted
+
+
+def _look(mark: Mark) -> Hashable:
+    return mark.kind, mark.role, str(mark.label), mark.y.ndim, *map(str, mark.options.values())
+
+
+def _layer(mark: Mark, frame: Frame) -> str:
     left, top, width, height = frame.box
-    inside = (  # a nested picture clips what it holds, and needs no id to do so
-        f'<svg x="{left}" y="{top}" width="{width}" height="{height}" '
-        f'viewBox="0 0 {FINE * width} {FINE * height}">'
-    )
     with np.errstate(all="ignore"):
-        drawn = [_coloured(m, _mark(m, frame)) if m.y.size else "" for m in frame.panel.marks]
-    return [*(f"{inside}{each}</svg>" for each in drawn), _axes(frame) + _legend(frame)]
+        shapes = _coloured(mark, _mark(mark, frame)) if mark.y.size else ""
+    return (  # a nested picture clips what it holds, and needs no id to do so
+        f'<svg x="{left}" y="{top}" width="{width}" height="{height}" '
+        f'viewBox="0 0 {FINE * width} {FINE * height}">{shapes}</svg>'
+    )
 
 
 def _coloured(mark: Mark, shapes: str) -> str:

@@ -1,5 +1,6 @@
 """Where an axis has its ticks, and how a number is written."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 
@@ -13,15 +14,22 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def ticks(axis: Axis, most: int) -> dict[float, str]:
     """The words for each place that lies on the axis, with about `most` gaps between them."""
-    low, high = sorted((axis.low, axis.high))
     if isinstance(axis.ticks, Mapping):
-        chosen = dict(axis.ticks)
-    else:
-        if axis.ticks is not None:
-            places = np.array(axis.ticks, dtype=float)
-        else:
-            places = log_places(low, high, most) if axis.log else round_places(low, high, most)
-        chosen = {place: _words(place, axis) for place in places.tolist()}
+        return _on(axis, axis.ticks)
+    low, high = sorted((float(axis.low), float(axis.high)))
+    return dict(_numbered(low, high, bool(axis.log), bool(axis.percent), axis.ticks, most))
+
+
+@functools.lru_cache(maxsize=64)  # axes hold still as a slider moves
+def _numbered(
+    low: float, high: float, log: bool, percent: bool, given: Sequence[float] | None, most: int
+) -> dict[float, str]:
+    axis = Axis("", low, high, log, percent)
+    places = (log_places if log else round_places)(low, high, most) if given is None else given
+    return _on(axis, {float(place): _words(float(place), axis) for place in places})
+
+
+def _on(axis: Axis, chosen: Mapping[float, str]) -> dict[float, str]:
     return {at: str(words) for at, words in chosen.items() if abs(axis.share(at) - 0.5) < 0.500001}
 
 
