@@ -14,7 +14,7 @@ from PIL import Image
 from bayeslab import Axis, Panel, Picture, table
 from bayeslab.draw import layout, marks, style, svg_painter, ticks
 from bayeslab.draw.panel import fitted
-from support.drawing import assert_painters_agree, assert_words_fit, painted, pixels
+from support.drawing import assert_painters_agree, assert_words_fit, painted, pen_places, pixels
 
 UNIT = Axis("unit", 0, 1)
 
@@ -70,6 +70,19 @@ def test_the_painters_agree_on_wild_data_with_gaps_on_any_axes(seed):
         *(marks.points(x, y[0], marker=each, hollow=seed % 2) for each in "osDd^v<>PX*x+|_."),
     ]
     assert_painters_agree(Picture(Panel(across, up, *drawn)))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_long_curve_loses_slight_corners_and_keeps_every_spike_step_and_gap(seed):
+    rng = np.random.default_rng(seed)
+    x = np.linspace(0, 1, rng.integers(800, 1200))
+    y = 0.5 + rng.uniform(0.2, 0.7) * np.sin(rng.uniform(3, 9) * x) + 0.01 * (x > rng.random())
+    y[rng.integers(len(x), size=5)] += 0.003  # little more than a pixel
+    y[rng.integers(len(x), size=seed % 3)] = np.nan
+    picture = Picture(Panel(UNIT, UNIT, marks.line(x, y, "posterior")))
+    assert_painters_agree(picture)
+    path = ElementTree.fromstring(painted(picture)[0][0]).find(".//path").get("d")
+    assert sum(map(len, pen_places(path))) < len(x) / 3
 
 
 @pytest.mark.parametrize(

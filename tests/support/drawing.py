@@ -249,13 +249,15 @@ class _Comparison:
         assert ("stroke-dasharray" in node.attrib) == dashed
         ours = self.ours(node)
         for one, other in ((ours, curves), (curves, ours)):
-            # Where a line leaves at a glancing angle, rounding moves the place along the line.
-            for stray in self.strays(self.stretches(one, 0.5), self.stretches(other, 0.5)):
-                first, _, last = self.stretches(other, 2)
-                run = last - first
-                share = np.vecdot(stray - first, run) / (np.vecdot(run, run) + 1e-12)
-                nearest = first + share.clip(0, 1)[:, None] * run
-                assert np.hypot(*(nearest - stray).T).min(initial=np.inf) < NEAR
+            # The SVG leaves out slight corners, so a place need only lie along the other's line.
+            strays = self.strays(self.stretches(one, 0.5), self.stretches(other, 0.5))
+            first, _, last = (places @ (1, 1j) for places in self.stretches(other, 2))
+            run = last - first
+            for some in np.array_split(strays @ (1, 1j), 1 + len(strays) // 100):
+                offset = some[:, None] - first
+                share = (offset * run.conj()).real / (np.abs(run) ** 2 + 1e-12)
+                gaps = np.abs(offset - share.clip(0, 1) * run).min(axis=1, initial=np.inf)
+                assert (gaps < NEAR).all()
 
     def stretches(self, curves, margin):
         """The start, middle and end of what shows of each step: so slopes and gaps count too."""

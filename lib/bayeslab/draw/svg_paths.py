@@ -32,7 +32,7 @@ def curve(places: Floats, size: tuple[int, int], margin: int) -> str:
     """A line through the rows of `places`, broken at NaN, and cut off `margin` outside `size`."""
     low, high = -margin, np.add(size, margin)
     if ((places >= low) & (places <= high)).all():
-        return _steps(places) if len(places) > 1 else ""
+        return _steps(_thinned(places)) if len(places) > 1 else ""
     # A browser would dash all of a line that runs a mile out of sight. So cut each step to the box.
     start, step = places[:-1], np.diff(places, axis=0)
     with np.errstate(all="ignore"):
@@ -51,7 +51,7 @@ def curve(places: Floats, size: tuple[int, int], margin: int) -> str:
         ends = np.round(np.hstack([first, last])).astype(int)
         return "M%d %d %d %d" * len(kept) % tuple(ends.ravel().tolist())
     pieces = zip(begins, [*begins[1:], len(kept)])
-    return "".join(_steps(np.vstack([first[a], last[a:b]])) for a, b in pieces)
+    return "".join(_steps(_thinned(np.vstack([first[a], last[a:b]]))) for a, b in pieces)
 
 
 def outline(places: Floats) -> str:
@@ -79,6 +79,23 @@ def marker(name: str, size: float) -> str:
         ends = [(x * half, y * half) for x, y in _STROKES[name]]
         return "".join(f"m{-x} {-y}l{2 * x} {2 * y}m{-x} {-y}" for x, y in ends)
     return f"m{-half} 0a{half} {half} 0 1 0 {2 * half} 0 {half} {half} 0 1 0 {-2 * half} 0z"
+
+
+def _thinned(places: Floats) -> Floats:
+    """Without the corners that are too slight to see, since a browser spends its time on corners.
+
+    A run of 2, 4, 8 or 16 steps becomes one, if no place moves by more than rounding moves it.
+    """
+    if len(places) < 32:
+        return places
+    points, kept = places[:, 0] + 1j * places[:, 1], np.ones(len(places), dtype=bool)
+    for run in (2, 4, 8, 16):
+        end = (len(points) - 1) // run * run
+        first, last = points[:end:run, None], points[run : end + 1 : run, None]
+        chords = first + (last - first) * (np.arange(run) / run)
+        is_straight = (np.abs(points[:end].reshape(-1, run) - chords) <= 0.5).all(axis=1)
+        kept[:end].reshape(-1, run)[is_straight, 1:] = False
+    return places[kept]
 
 
 def _steps(places: Floats) -> str:
