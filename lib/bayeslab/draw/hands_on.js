@@ -65,8 +65,8 @@ function geometry({ ranges, steps }) {
     put(node, [x, y]) {
       if (!axes) return;
       const part = (value, side) => (value === null ? 50 : 100 * clamp(share(value, side), 0, 1));
-      // A transform, so that the browser need not paint the picture again to move what is on it.
-      node.style.transform = `translate(${part(x, 0)}cqw, ${100 - part(y, 1)}cqh)`;
+      // Not a transform in container units: Firefox leaves those stale when the window changes.
+      Object.assign(node.style, { left: `${part(x, 0)}%`, top: `${100 - part(y, 1)}%` });
     },
   };
 }
