@@ -197,6 +197,34 @@ def test_set_in_python_moves_what_the_reader_sees(hand, tab):
     assert hand.explorer.sliders.first.input_value() == "4"
 
 
+@pytest.mark.parametrize(
+    ("node", "start", "end"),
+    [
+        (".bayeslab-xy", (0.5, 0.6), (0.3, 0.8)),
+        (".bayeslab-upright", (0.9, 0.5), (0.7, 0.5)),
+        (".bayeslab-ring", (0.2, 0.2, 1), (0.6, 0.4, 1)),
+    ],
+)
+def test_what_is_dragged_is_in_place_held_let_go_and_in_a_new_window(hand, node, start, end):
+    page, size = hand.page, hand.page.viewport_size
+
+    def assert_in_place():
+        page.wait_for_timeout(700)
+        box = hand.explorer.node.locator(node).bounding_box()
+        middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        assert middle == pytest.approx(hand.at(*end), abs=2)
+
+    page.mouse.move(*hand.at(*start))
+    page.mouse.down()
+    page.mouse.move(*hand.at(*end), steps=4)
+    assert_in_place()
+    page.mouse.up()
+    assert_in_place()
+    for width in (1400, size["width"]):
+        page.set_viewport_size(size | {"width": width})
+        assert_in_place()
+
+
 def test_grips_and_rings_stay_on_their_places_when_the_window_changes(hand):
     size = hand.page.viewport_size
     hand.explorer.fields.first.press("n")

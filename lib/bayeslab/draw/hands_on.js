@@ -12,7 +12,7 @@ function make(tag, properties = {}, ...children) {
 
 // Between a control's values and the screen. `side` is 0 for x, and 1 for y.
 function geometry({ ranges, steps }) {
-  let axes, area;
+  let axes, area, heldSize, shown;
   const scaled = (value, side) => (axes[side][2] ? Math.log10(value) : value);
   const ends = (side) => [scaled(axes[side][0], side), scaled(axes[side][1], side)];
   const share = (value, side) => {
@@ -40,6 +40,19 @@ function geometry({ ranges, steps }) {
     const { left, bottom, width, height } = area.getBoundingClientRect();
     return [left + width * share(place[0], 0), bottom - height * share(place[1], 1)];
   };
+  // At rest a node is placed in percentages, which follow the window. Held, it moves by a transform,
+  // which needs no layout. (Container units would do both, but Firefox leaves them stale.)
+  const put = (node, place) => {
+    if (!axes) return;
+    shown = [node, place];
+    const part = (side) => (place[side] === null ? 50 : 100 * clamp(share(place[side], side), 0, 1));
+    const [{ style }, to] = [node, [part(0), 100 - part(1)]];
+    if (heldSize && style.left) {
+      const from = [style.left, style.top].map(parseFloat);
+      const shift = heldSize.map((size, side) => `${(size * (to[side] - from[side])) / 100}px`);
+      style.transform = `translate(${shift})`;
+    } else Object.assign(style, { left: `${to[0]}%`, top: `${to[1]}%`, transform: "" });
+  };
   return {
     pixels,
     settle,
@@ -62,19 +75,19 @@ function geometry({ ranges, steps }) {
         : steps[side] || roundPart(50, side);
       return settle(value + way * step * Math.sign(axes[side][1] - axes[side][0]), side);
     },
-    put(node, [x, y]) {
-      if (!axes) return;
-      const part = (value, side) => (value === null ? 50 : 100 * clamp(share(value, side), 0, 1));
-      // Not a transform in container units: Firefox leaves those stale when the window changes.
-      Object.assign(node.style, { left: `${part(x, 0)}%`, top: `${100 - part(y, 1)}%` });
+    put,
+    hold(isHeld) {
+      heldSize = isHeld && [area.clientWidth, area.clientHeight];
+      if (!isHeld && shown) put(...shown);
     },
   };
 }
 
 // Call `follow(x, y)` with where the thing at `from` should be, so that it does not jump when held.
-function drag(node, press, from, follow, slack = 0) {
+function drag(node, where, press, from, follow, slack = 0) {
   let [hasMoved, isAhead] = [false, false];
   node.setPointerCapture(press.pointerId);
+  where.hold(true);
   const track = ({ pointerId, clientX, clientY }) => {
     const [across, down] = [clientX - press.clientX, clientY - press.clientY];
     if (pointerId !== press.pointerId) return;
@@ -83,7 +96,10 @@ function drag(node, press, from, follow, slack = 0) {
   // A pointermove waits for the next frame. Where a browser tells sooner, Python starts sooner.
   node.onpointerrawupdate = (move) => isAhead || ((isAhead = true), track(move));
   node.onpointermove = (move) => ((isAhead = false), track(move));
-  node.onlostpointercapture = () => (node.onpointerrawupdate = node.onpointermove = null);
+  node.onlostpointercapture = () => {
+    node.onpointerrawupdate = node.onpointermove = null;
+    where.hold(false);
+  };
   return () => hasMoved;
 }
 
@@ -111,7 +127,7 @@ function handle(control, { get, move }) {
     if (press.button) return;
     grip.focus({ preventScroll: true });
     const from = where.pixels(get().map((value) => value ?? 1));
-    drag(grip, press, from, (x, y) => moveTo((_, side) => where.at(x, y)[side]));
+    drag(grip, where, press, from, (x, y) => moveTo((_, side) => where.at(x, y)[side]));
   };
   grip.takeKey = (key) => {
     const arrow = ARROWS[key.key];
@@ -222,7 +238,7 @@ function points(control, { get, move }) {
     if (held === null || !may("move")) return;
     field.focus({ preventScroll: true });
     const follow = (x, y) => held !== null && rewrite([...where.at(x, y), ...get()[held].slice(2)]);
-    wasDragged = drag(field, press, where.pixels(get()[held]), follow, 3);
+    wasDragged = drag(field, where, press, where.pixels(get()[held]), follow, 3);
   };
   // A finger on a point drags it. Anywhere else it scrolls the page, which cancels the press.
   const holdPage = (touch) => held !== null && may("move") && touch.preventDefault();
