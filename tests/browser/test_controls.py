@@ -48,6 +48,11 @@ def tab(request, lab, browser):
         yield tab
 
 
+def middle(node):
+    box = node.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
 class Hand:
     def __init__(self, tab):
         self.page, self.explorer = tab.page, tab.explorer(1)
@@ -192,8 +197,7 @@ def test_keys_add_move_relabel_and_remove_points(hand):
 def test_set_in_python_moves_what_the_reader_sees(hand, tab):
     tab.run("ours.set(level=4, free=(2, 10))")
     hand.gave(level=4, free=[2, 10])
-    grip = hand.named("slider", "free").bounding_box()
-    assert (grip["x"] + 22, grip["y"] + 22) == pytest.approx(hand.at(0.2, 0.8), abs=1.5)
+    assert middle(hand.named("slider", "free")) == pytest.approx(hand.at(0.2, 0.8), abs=1.5)
     assert hand.explorer.sliders.first.input_value() == "4"
 
 
@@ -210,9 +214,7 @@ def test_what_is_dragged_is_in_place_held_let_go_and_in_a_new_window(hand, node,
 
     def assert_in_place():
         page.wait_for_timeout(700)
-        box = hand.explorer.node.locator(node).bounding_box()
-        middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        assert middle == pytest.approx(hand.at(*end), abs=2)
+        assert middle(hand.explorer.node.locator(node)) == pytest.approx(hand.at(*end), abs=2)
 
     page.mouse.move(*hand.at(*start))
     page.mouse.down()
@@ -236,6 +238,4 @@ def test_grips_and_rings_stay_on_their_places_when_the_window_changes(hand):
             (hand.named("slider", "rule"), (0.9, 0.5)),
             (hand.explorer.node.locator(".bayeslab-ring"), (0.2, 0.2, 1)),
         ):
-            wanted, box = hand.at(*place), node.bounding_box()
-            middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-            assert middle == pytest.approx(wanted, abs=1.5)
+            assert middle(node) == pytest.approx(hand.at(*place), abs=1.5)
