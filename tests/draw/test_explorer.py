@@ -204,6 +204,21 @@ def test_open_axes_hold_still_and_hold_the_data_of_every_setting():
     assert explorer.picture.panels[0].y == Axis("y", -1100, 1600)
 
 
+def test_an_open_log_axis_holds_all_that_it_can_show_and_no_trial_drawing_is_kept():
+    drawn = []
+
+    def dots(power):
+        mark = marks.points(range(6), [-5, 0, np.nan, np.inf, 10.0**power, 1], "data")
+        drawn.append(weakref.ref(mark))
+        return Picture(Panel(Axis("x"), Axis("y", log=True), mark))
+
+    explorer = explore(dots, power=(-10, 15))
+    y = explorer.picture.panels[0].y
+    assert np.log10([y.low, y.high]) == pytest.approx([-11, 16])
+    assert len(drawn) > 10
+    assert sum(mark() is not None for mark in drawn) == 1
+
+
 def test_an_answer_holds_only_the_layers_that_the_browser_lacks(explorer):
     (first,) = conversation.answer(explorer, {})["panels"]
     have = [name for name, _ in first["layers"]]

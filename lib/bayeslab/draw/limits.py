@@ -10,7 +10,7 @@ import numpy as np
 from bayeslab.draw import marks
 from bayeslab.draw.controls import Choice, Input, NewSample, Slider
 from bayeslab.draw.hands_on import OnPicture
-from bayeslab.draw.panel import fitted
+from bayeslab.draw.panel import Reach, fitted, reach
 from bayeslab.draw.picture import Picture
 
 State = dict[str, Any]
@@ -21,7 +21,7 @@ class Limits:
 
     def __init__(self, draw: Callable[[State], Picture], controls: Mapping[str, Input]) -> None:
         self._draw, self._controls = draw, controls
-        self._reached: dict[tuple[int, ...], dict[int, list[marks.Mark]]] = {}
+        self._reached: dict[tuple[int, ...], dict[int, Reach]] = {}
 
     def held(self, picture: Picture, state: State) -> Picture:
         if not any(panel.x.is_open or panel.y.is_open for panel in picture.panels):
@@ -33,19 +33,19 @@ class Limits:
         panels = (fitted(panel, reached.get(at)) for at, panel in enumerate(picture.panels))
         return Picture(*panels, alt=picture.alt, caption=picture.caption)
 
-    def _explore(self, choices: State) -> dict[int, list[marks.Mark]]:
-        """For each panel, marks that reach as far as any that were seen in it."""
+    def _explore(self, choices: State) -> dict[int, Reach]:
+        """For each panel, the reach of all the marks that were seen in it."""
         start = {name: each.start for name, each in self._controls.items()} | choices
-        reached: dict[int, list[marks.Mark]] = {}
+        seen: dict[int, list[marks.Mark]] = {}
         for state in self._trials(start):
             # A setting that fails will say so if the reader gets there.
             with contextlib.suppress(Exception), np.errstate(all="ignore"):
                 for at, panel in enumerate(self._draw(state).panels):
-                    reached.setdefault(at, []).extend(panel.marks)
+                    seen.setdefault(at, []).extend(panel.marks)
         for name, each in self._controls.items():
             if isinstance(each, OnPicture):
-                reached.setdefault(each.panel, []).append(marks.points(*each.places(start[name]).T))
-        return reached
+                seen.setdefault(each.panel, []).append(marks.points(*each.places(start[name]).T))
+        return {at: reach(each) for at, each in seen.items()}
 
     def _trials(self, start: State) -> Iterator[State]:
         """Each slider along its length, the corners of the first four, and a few new samples."""

@@ -9,6 +9,8 @@ import numpy as np
 from bayeslab._numerics.validate import Floats, real
 from bayeslab.draw.marks import Mark
 
+Reach = tuple[Floats, Floats]
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -98,16 +100,27 @@ class Panel:
         return Panel(x, y, *marks, title=self.title, width=self.width, equal=self.equal)
 
 
-def fitted(panel: Panel, to: Iterable[Mark] | None = None) -> Panel:
-    """`panel`, with its open limits fitted to its own marks, or else `to` these."""
+def fitted(panel: Panel, to: Reach | None = None) -> Panel:
+    """`panel`, with its open limits fitted to its own marks, or else `to` the reach of others."""
     if not (panel.x.is_open or panel.y.is_open):
         return panel
+    across, up = to or reach(panel.marks)
+    return panel._with(panel.x.around(across), panel.y.around(up), panel.marks)
+
+
+def reach(marks: Iterable[Mark]) -> Reach:
+    """The few values of x, and of y, that settle the limits of any axis that shows `marks`."""
     across, up = [np.empty(0)], [np.empty(0)]
-    for mark in panel.marks if to is None else to:
+    for mark in marks:
         if mark.kind in ("shade", "regions", "message"):  # they take the panel as it comes
             continue
         half = mark.options["width"] / 2 if mark.kind == "bars" else 0
         across += [mark.x.ravel() - half, mark.x.ravel() + half] * (mark.kind != "hline")
         up += [mark.y.ravel()] * (mark.kind != "vline")
-    x, y = panel.x.around(np.concatenate(across)), panel.y.around(np.concatenate(up))
-    return panel._with(x, y, panel.marks)
+    return _extremes(np.concatenate(across)), _extremes(np.concatenate(up))
+
+
+def _extremes(values: Floats) -> Floats:
+    values = values[np.isfinite(values)]
+    shown = values, values[values > 0]  # by an ordinary axis, and by a log axis
+    return np.array([end for each in shown if each.size for end in (each.min(), each.max())])
