@@ -3,17 +3,20 @@
 The clock is the page's. It runs from a real key press or mouse move until the browser has presented
 the last frame that changed the picture: a dot is put into that frame, and the Element Timing API
 says when it reached the screen. Each figure is the median of a run of moves, after two that warm
-up, with a tenth of a second between a picture and the next move. The floor is an ipywidgets slider
-that only sets a label. It is timed in each lesson's own page, before and after its controls.
+up, with a tenth of a second between a picture and the next move.
+
+The floor is an ipywidgets slider that only sets a label, in the lesson's own page. What a frame
+costs depends on what else is in view, so there are two: one just above each explorer, timed before
+and after that explorer's controls, and one at the notebook's end, timed before and after them all.
 """
 
 import itertools
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -77,13 +80,21 @@ from bayeslab.explorer import Explorer
 found = (each for each in Out.values() if isinstance(each, Explorer))
 ours = next(each for each in found if each.view.__name__ == "degree_explorer")
 """
+FLOORS = BESIDE, AT_THE_END = "beside them", "at the notebook's end"
+
+
+class Timing(NamedTuple):
+    kind: str
+    name: str
+    time: float
+    floors: dict[str, float]
 
 
 def main() -> None:
     report.heading("From the hand to the painted picture")
     if not CHROMIUM:
         sys.exit("this benchmark needs Chromium on PATH")
-    ratios: dict[str, dict[str, float]] = {"slider": {}, "drag": {}}
+    timings: list[Timing] = []
     with (
         tempfile.TemporaryDirectory() as folder,
         chromium() as browser,
@@ -92,13 +103,13 @@ def main() -> None:
         for path in sorted(server.root.glob("[0-9]*.ipynb")):
             with server.open(browser, path.name) as tab:
                 tab.run_all()
-                for (kind, name), ratio in _every_control(tab, path.name[:2]).items():
-                    ratios[kind][name] = ratio
+                timings += _every_control(tab, path.name[:2])
                 if path.name.startswith("03"):
                     _cost_to_a_server(tab, server)
                     _against_peers(tab)
-    for kind, each in ratios.items():
-        report.heading(f"All {len(each)} {kind}s, against the floor")
+    for floor, kind in itertools.product(FLOORS, ("slider", "drag")):
+        each = {t.name: t.time / t.floors[floor] for t in timings if t.kind == kind}
+        report.heading(f"All {len(each)} {kind}s, against the floor {floor}")
         report.at_most("the median", statistics.median(each.values()), 1.3)
         slowest = max(each, key=each.__getitem__)
         report.at_most(f"the slowest: {slowest}", each[slowest], 2.5)
@@ -140,15 +151,16 @@ def _drag(cell: Any, grip: Any) -> float:
     return time
 
 
-def _new_cell(tab: Tab, source: str) -> int:
+def _new_cell(tab: Tab, source: str, index: int | None = None) -> int:
     index = tab.page.evaluate(
-        f"""source => {{
+        f"""([source, index]) => {{
             const notebook = {PANEL}.content.model.sharedModel;
             const metadata = {{jupyter: {{source_hidden: true}}}};
-            notebook.addCell({{cell_type: 'code', source, metadata}});
-            return notebook.cells.length - 1;
+            index ??= notebook.cells.length;
+            notebook.insertCell(index, {{cell_type: 'code', source, metadata}});
+            return index;
         }}""",
-        source,
+        [source, index],
     )
     tab.select(index)
     tab.command("notebook:run-cell")
@@ -161,30 +173,44 @@ def _peer(tab: Tab, index: int, parts: str, count: int, quiet: int) -> float:
     return _time(cell, parts, _keys(cell.locator(".noUi-handle").first), count, quiet)
 
 
-def _every_control(tab: Tab, lesson: str) -> dict[tuple[str, str], float]:
+def _every_control(tab: Tab, lesson: str) -> list[Timing]:
+    def floor(index: int) -> float:
+        return _peer(tab, index, ".floor", 15, 80)
+
     tab.page.wait_for_timeout(1500)  # the page is still busy with Run All's outputs
-    floor_cell = _new_cell(tab, IMPORT + "peer_figures.floor()")
-    floors, times = [_peer(tab, floor_cell, ".floor", 15, 80)], {}
-    for number, index in enumerate(tab.explorer_cells(), start=1):
-        explorer, cell, name = tab.explorer(index), tab.select(index), f"{lesson} explorer {number}"
-        for slider in explorer.sliders.all():
-            label = slider.evaluate("slider => slider.labels[0].textContent")
-            times["slider", f"{name}, {label}"] = _time(cell, OURS, _keys(slider), 9)
-            explorer.reset()
-        for grip in explorer.grips.all():
-            times["drag", f"{name}, {grip.get_attribute('aria-label')}"] = _drag(cell, grip)
-            explorer.reset()
-        for field in explorer.fields.all():
-            field.press("n")
-            ring = explorer.node.locator(".bayeslab-ring:not(.bayeslab-cursor)")
-            if "move the chosen" in field.get_attribute("aria-label") and ring.count():
-                times["drag", f"{name}, a point"] = _drag(cell, ring)
-            explorer.reset()
-    floor = statistics.mean([*floors, _peer(tab, floor_cell, ".floor", 15, 80)])
-    report.row(f"{lesson} the floor", f"{floor:4.0f} ms")
-    for (kind, name), time in times.items():
-        report.row(f"{name} ({kind})", f"{time:4.0f} ms  {time / floor:.2f}x")
-    return {key: time / floor for key, time in times.items()}
+    source = IMPORT + "peer_figures.floor()"
+    above = [_new_cell(tab, source, at + added) for added, at in enumerate(tab.explorer_cells())]
+    last = _new_cell(tab, source)
+    first_at_the_end, timings = floor(last), []
+    for number, index in enumerate(above, start=1):
+        before, times = floor(index), list(_controls(tab, index + 1))
+        beside = statistics.mean([before, floor(index)])
+        for kind, label, time in times:
+            name = f"{lesson} explorer {number}, {label}"
+            timings.append(Timing(kind, name, time, {BESIDE: beside}))
+    at_the_end = statistics.mean([first_at_the_end, floor(last)])
+    for kind, name, time, floors in timings:
+        floors[AT_THE_END] = at_the_end
+        ratios = "; ".join(f"{time / floors[at]:.2f}x {floors[at]:.0f} ms" for at in FLOORS)
+        report.row(f"{name} ({kind})", f"{time:4.0f} ms: {ratios}")
+    return timings
+
+
+def _controls(tab: Tab, index: int) -> Iterator[tuple[str, str, float]]:
+    explorer, cell = tab.explorer(index), tab.select(index)
+    for slider in explorer.sliders.all():
+        label = slider.evaluate("slider => slider.labels[0].textContent")
+        yield "slider", label, _time(cell, OURS, _keys(slider), 9)
+        explorer.reset()
+    for grip in explorer.grips.all():
+        yield "drag", grip.get_attribute("aria-label"), _drag(cell, grip)
+        explorer.reset()
+    for field in explorer.fields.all():
+        field.press("n")
+        ring = explorer.node.locator(".bayeslab-ring:not(.bayeslab-cursor)")
+        if "move the chosen" in field.get_attribute("aria-label") and ring.count():
+            yield "drag", "a point", _drag(cell, ring)
+        explorer.reset()
 
 
 def _cost_to_a_server(tab: Tab, server: Server) -> None:
