@@ -68,7 +68,7 @@ def execute(
     environment = os.environ | {"BAYESLAB_EXAMPLES_ONLY": "1"}
     # Cell by cell: `client.execute` takes Ctrl-C for itself, and fails as if the kernel had died.
     with _Interruption() as interruption, client.setup_kernel(cleanup_kc=True, env=environment):
-        interruption.kernel = psutil.Process(kernel.provisioner.pid)  # type: ignore[union-attr]
+        interruption.watch(psutil.Process(kernel.provisioner.pid))  # type: ignore[union-attr]
         for index, cell in enumerate(notebook.cells):
             if interruption.is_asked:
                 break
@@ -114,16 +114,21 @@ class _Interruption:
 
     def __enter__(self) -> "_Interruption":
         self.is_asked = False
-        self.kernel: psutil.Process | None = None
+        self._kernel: psutil.Process | None = None
         is_main = threading.current_thread() is threading.main_thread()
         numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
         self._handlers = {number: signal.signal(number, self._stop) for number in numbers}
         return self
 
+    def watch(self, kernel: psutil.Process) -> None:
+        self._kernel = kernel
+        if self.is_asked:  # while it was starting
+            self._stop()
+
     def _stop(self, *_: object) -> None:
         self.is_asked = True
         with contextlib.suppress(psutil.NoSuchProcess):
-            for process in [self.kernel, *self.kernel.children(True)] if self.kernel else []:
+            for process in [self._kernel, *self._kernel.children(True)] if self._kernel else []:
                 process.kill()
 
     def __exit__(self, *_: object) -> None:

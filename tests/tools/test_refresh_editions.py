@@ -189,10 +189,12 @@ open("scratch/running", "w"); time.sleep(100)"""
     paths = [save(tmp_path / name, stubborn) for name in ("01_a.ipynb", "02_b.ipynb")]
     before, scratch = [path.read_bytes() for path in paths], tmp_path / "scratch"
     scratch.mkdir()
+    # A kernel that is left to shut itself down sometimes prints a traceback. This one always talks.
+    (tmp_path / "talk.py").write_text("import atexit, os; atexit.register(os.write, 2, b'bye')")
     with psutil.Popen(
         [sys.executable, "-m", "bayeslab", "refresh"],
         cwd=tmp_path,
-        env=os.environ | {"TMPDIR": "scratch"},
+        env=os.environ | {"TMPDIR": "scratch", "PYTHONSTARTUP": "talk.py"},
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
