@@ -19,7 +19,7 @@ from bayeslab_tools.sheets.nudging import another_machine
 from support.rounding_of_release import ROUNDS_AS_THE_SENDER
 
 CODES = Codes(domain=(0, 3), prior_sd=0.5, noise_sd=0.1, label_step=0.01, portable=True)
-RELEASED = json.loads((Path(__file__).parents[1] / "released/stored/messages.json").read_bytes())[0]
+RELEASED = json.loads((Path(__file__).parents[1] / "stored/0.1/messages.json").read_bytes())[0]
 
 
 def sample(m):

@@ -1,4 +1,4 @@
-"""Whether this machine rounds as the one that wrote `released/stored/messages.json`.
+"""Whether this machine rounds as the one that wrote `stored/0.1/messages.json`.
 
 The first release's messages rest on the last bit of these functions. `log_ndtr` changed in
 scipy 1.16, and all three may differ between systems.

@@ -18,7 +18,7 @@ from support.copies import save
 from support.lessons import NOTEBOOKS, ROOT
 from support.marking import mark, read_table
 
-STORED = ROOT / "tests/released/stored"
+STORED = ROOT / "tests/stored/0.1"
 SHEETS = contents.notebooks(NOTEBOOKS / "exercises")
 
 

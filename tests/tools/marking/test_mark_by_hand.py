@@ -24,7 +24,7 @@ from support.marking import (
 
 OUT = Path("out")
 MARKS, WRITTEN = OUT / "marks.csv", OUT / "written.csv"
-RELEASED = Path(__file__).parents[2] / "released" / "stored"
+RELEASED = Path(__file__).parents[2] / "stored" / "0.1"
 pytestmark = pytest.mark.usefixtures("course")
 
 

@@ -44,7 +44,7 @@ def test_whatever_passes_check_gets_the_marks(name):
 
 
 def test_the_first_releases_sheet_01_would_not_have_passed():
-    released = keys.stored(read("../tests/released/stored/solutions", "01_bayes_rule"))
+    released = keys.stored(read("../tests/stored/0.1/solutions", "01_bayes_rule"))
     visible = {
         name: _judge.Key(**vars(key) | {"inputs": key.inputs[:3], "answers": key.answers[:3]})
         for name, key in released.items()

@@ -136,7 +136,7 @@ def test_the_released_sheet_06_is_refused_by_refresh_but_not_by_the_marker(sheet
 
 @pytest.mark.slow
 def test_refresh_shortens_the_first_releases_tutor_cell():
-    path = NOTEBOOKS.parent / "tests/released/stored/solutions/01_bayes_rule.ipynb"
+    path = NOTEBOOKS.parent / "tests/stored/0.1/solutions/01_bayes_rule.ipynb"
     notebook = notebook_files.read(path)
     before = keys.stored(notebook)
     keys.record(notebook, path)
