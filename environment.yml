@@ -31,4 +31,4 @@ dependencies:
   - pytest-xdist>=3.6.1
   - pip
   - pip:
-      - --editable . # the helper; it brings jupyterlab-deck, for slide mode
+      - --editable . # the helper; it brings jupyterlab-deck for slide mode, and nono-py for marking

@@ -76,7 +76,7 @@ PEERS = {  # the call that makes each, and what changes in its page
 }
 IMPORT = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from benchmarks import peer_figures\n"
 DEGREE_EXPLORER = """
-from bayeslab.explorer import Explorer
+from bayeslab_draw.explorer import Explorer
 found = (each for each in Out.values() if isinstance(each, Explorer))
 ours = next(each for each in found if each.view.__name__ == "degree_explorer")
 """

@@ -48,7 +48,7 @@ print(100 * (time.perf_counter() - middle) / (middle - start))
 
 RESIDENT = "import gc, psutil; gc.collect(); print(psutil.Process().memory_info().rss / 1e6)"
 MOVES = """
-from bayeslab.draw.explorer import Explorer
+from bayeslab_draw.explorer import Explorer
 ours = next(value for value in Out.values() if isinstance(value, Explorer))
 def move(times):
     name, control = next(iter(ours.controls.items()))

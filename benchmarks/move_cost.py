@@ -15,7 +15,7 @@ from typing import Any
 from PIL import Image
 
 from bayeslab import Handle, Slider
-from bayeslab.draw import conversation
+from bayeslab_draw import protocol
 from benchmarks import report
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -43,16 +43,16 @@ def main() -> None:
 
 def _cost(explorer: Any, name: str) -> tuple[float, float, float, float]:
     explorer.reset()
-    panels = conversation.answer(explorer, {})["panels"]
+    panels = protocol.answer(explorer, {})["panels"]
     have = [layer for panel in panels for layer, _ in panel["layers"]]
     question = {"have": have, "set": {name: _one_step(explorer.controls[name])}}
     _, seconds = report.in_turns(  # back each time, since a layer that stays is not painted again
-        lambda: conversation.answer(explorer, {"set": {name: explorer.controls[name].start}}),
-        lambda: conversation.answer(explorer, question),
+        lambda: protocol.answer(explorer, {"set": {name: explorer.controls[name].start}}),
+        lambda: protocol.answer(explorer, question),
         runs=5,
     )
-    move = len(json.dumps(conversation.answer(explorer, question)))
-    still = len(json.dumps(conversation.keepsake(explorer, "name")))
+    move = len(json.dumps(protocol.answer(explorer, question)))
+    still = len(json.dumps(protocol.keepsake(explorer, "name")))
     Image.fromarray(pixels(explorer.picture)).save(jpeg := io.BytesIO(), "jpeg", quality=85)
     return 1000 * seconds, move / 1000, (move + still) / 1000, 4 / 3 * jpeg.tell() / 1000
 

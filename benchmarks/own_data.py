@@ -23,7 +23,7 @@ import numpy as np
 import pandas as pd
 
 from bayeslab import Slider, read_table
-from bayeslab.draw import conversation
+from bayeslab_draw import protocol
 from benchmarks import report
 
 SIZES = (10_000, 100_000)
@@ -118,7 +118,7 @@ def _peak_bytes(work: Callable[[], object]) -> int:
 
 def _slowest_move(lesson: Any) -> float:
     def move(explorer: Any, name: str, values: Any) -> None:
-        conversation.answer(explorer, {"set": {name: next(values)}})
+        protocol.answer(explorer, {"set": {name: next(values)}})
 
     medians = []
     for explorer in lesson.explorers:

@@ -9,10 +9,10 @@ from ipympl.backend_nbagg import Canvas, FigureManager
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from bayeslab.draw import style
-from bayeslab.draw.explorer import Explorer
-from bayeslab.draw.marks import Mark
-from bayeslab.draw.picture import Panel, Picture
+from bayeslab_draw import style
+from bayeslab_draw.explorer import Explorer
+from bayeslab_draw.marks import Mark
+from bayeslab_draw.picture import Panel, Picture
 
 _FIGURE = {
     "figsize": (style.WIDTH / style.DPI, style.HEIGHT / style.DPI),

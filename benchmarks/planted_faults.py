@@ -21,8 +21,8 @@ from typing import Any
 
 import nbformat
 
-from bayeslab.draw.explorer import Explorer
-from bayeslab.draw.panel import Panel
+from bayeslab_draw.explorer import Explorer
+from bayeslab_draw.panel import Panel
 from bayeslab_tools import quoted_numbers
 from benchmarks import report
 
@@ -146,7 +146,7 @@ def _in_captions(fault: Fault) -> None:
 
 
 def _in_panels(fault: Fault) -> None:
-    picture_class = sys.modules["bayeslab.draw.picture"].Picture
+    picture_class = sys.modules["bayeslab_draw.picture"].Picture
     build = picture_class.__init__
 
     def spoilt(panel: Any) -> Any:

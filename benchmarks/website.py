@@ -53,7 +53,7 @@ STOPWATCH = """() => {
         task => longest = Math.max(longest, task.duration))).observe({type: 'longtask'});
 }"""
 TIME_PYTHON = """import time as _time
-from bayeslab.draw import conversation as _talk
+from bayeslab_draw import protocol as _talk
 _spent = []
 def _timed(*values, answer=_talk.answer):
     start = _time.perf_counter()

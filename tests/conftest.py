@@ -29,7 +29,7 @@ class ByLesson(LoadScopeScheduling):
     def _split_scope(self, nodeid):
         if nodeid.startswith(("tests/browser/test_site", "tests/tools/website/")):
             return "the site"  # which is built once
-        if nodeid.startswith("tests/own_data/"):
+        if nodeid.startswith("tests/data/form/"):
             return "lesson 10"
         number = re.match(r"tests/(?:lessons/.*?lesson_?|.*test_sheets.*\[)(\d\d)", nodeid, re.I)
         return f"lesson {number[1]}" if number else super()._split_scope(nodeid)

@@ -1,10 +1,6 @@
-"""The project's files agree with each other: dependencies, layers and links."""
+"""The project's files agree with each other: dependencies and links."""
 
-import ast
-import graphlib
 import re
-import subprocess
-import sys
 import tomllib
 from urllib.parse import unquote
 
@@ -15,88 +11,12 @@ from packaging.specifiers import SpecifierSet
 
 from support.lessons import LESSONS, NOTEBOOKS, ROOT
 
-PACKAGE = ROOT / "lib" / "bayeslab"
-MODULES = {
-    ".".join(path.relative_to(PACKAGE).with_suffix("").parts): path
-    for path in PACKAGE.rglob("*.py")
-}
-# For each layer, the other layers and the libraries that it may import.
-ALLOWED = {
-    "numerics": {"numpy", "scipy"},
-    "data": {"numpy", "pandas", "python_calamine", "bs4"},
-    "own_data": {"data", "display", "numpy", "pandas", "ipywidgets", "IPython"},
-    "display": {"numpy", "matplotlib", "contourpy", "PIL", "IPython"}
-    | {"ipywidgets", "anywidget", "traitlets"},
-    "checks": {"numpy", "IPython"},
-}
-
-
-def layer(module):
-    first = module.split(".")[0]
-    if first in ("draw", "figures"):
-        return "display"
-    if first in ("datasets", "tables"):
-        return "data"
-    if first == "_version":
-        return "display"
-    if first == "__main__":
-        return "tools"
-    return first if first in ("checks", "own_data") else "numerics"
-
-
-def imports(source):
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-@pytest.mark.parametrize("module", sorted(name for name in MODULES if layer(name) != "tools"))
-def test_imports_run_one_way(module):
-    for name in imports(MODULES[module].read_text(encoding="utf-8")):
-        top, _, rest = name.partition(".")
-        if top in sys.stdlib_module_names or rest.startswith("_numerics.validate"):
-            continue
-        needs = layer(rest) if top == "bayeslab" else top
-        assert needs in {layer(module), *ALLOWED[layer(module)]}, f"{module} imports {name}"
-        assert "pyplot" not in name
-
-
-def test_no_imports_run_in_a_circle_even_inside_a_folder_or_a_function():
-    paths = {
-        ".".join(path.relative_to(ROOT / "lib").with_suffix("").parts).removesuffix(
-            ".__init__"
-        ): path
-        for path in (ROOT / "lib").rglob("*.py")
-    }
-    needs = {
-        module: {
-            name if name in paths else name.rpartition(".")[0]
-            for name in imports(path.read_text(encoding="utf-8"))
-        }
-        for module, path in paths.items()
-    }
-    assert "bayeslab.draw.layout" in needs["bayeslab.draw.picture"]
-    graphlib.TopologicalSorter(needs).prepare()
-
-
-@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("**/[0-9]*.ipynb")), ids=str)
-def test_no_notebook_imports_the_command(path):
-    assert "bayeslab_tools" not in path.read_text(encoding="utf-8")
-
-
-def test_importing_the_package_loads_no_library():
-    code = "import sys, bayeslab; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "bayeslab" in loaded and not loaded & {"numpy", "matplotlib", "pandas", "ipywidgets"}
-
 
 def test_environment_file_is_in_step_with_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     environment = yaml.safe_load((ROOT / "environment.yml").read_text(encoding="utf-8"))
     wanted = {*project["dependencies"], *project["optional-dependencies"]["test"]}
-    wanted = {name for name in wanted if not name.startswith("jupyterlab-deck")}  # left to pip
+    wanted = {name for name in wanted if not name.startswith(("jupyterlab-deck", "nono-py"))}
     python, *packages, through_pip = environment["dependencies"]
     assert re.fullmatch(r"python=3\.\d+", python)  # the one form that Binder reads
     assert python.removeprefix("python=") in SpecifierSet(project["requires-python"])

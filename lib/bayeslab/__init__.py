@@ -1,66 +1,36 @@
 """The helper behind the bayeslab notebooks. Each name is loaded when it is first used."""
 
-import sys
-from importlib import import_module
-from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
-from types import ModuleType
 from typing import Any
 
 _HOMES = {
-    "fit_polynomial": "polynomial",
-    "degree_sweep": "polynomial",
-    "log_evidence": "linear",
-    "read_table": "tables",
-    "Axis": "draw.picture",
-    "Panel": "draw.picture",
-    "Picture": "draw.picture",
-    "Choice": "draw.controls",
-    "NewSample": "draw.controls",
-    "Number": "draw.controls",
-    "Slider": "draw.controls",
-    "Handle": "draw.hands_on",
-    "Points": "draw.hands_on",
-    "explore": "draw.explorer",
-    "table": "draw.table",
-    "written_for": "_version",
+    "fit_polynomial": "bayeslab.polynomial",
+    "degree_sweep": "bayeslab.polynomial",
+    "log_evidence": "bayeslab.linear",
+    "written_for": "bayeslab._version",
+    "read_table": "bayeslab_data.tables",
+    "marks": "bayeslab_draw",
+    "Axis": "bayeslab_draw.picture",
+    "Panel": "bayeslab_draw.picture",
+    "Picture": "bayeslab_draw.picture",
+    "Choice": "bayeslab_draw.controls",
+    "NewSample": "bayeslab_draw.controls",
+    "Number": "bayeslab_draw.controls",
+    "Slider": "bayeslab_draw.controls",
+    "Handle": "bayeslab_draw.dragging",
+    "Points": "bayeslab_draw.dragging",
+    "explore": "bayeslab_draw.explorer",
+    "table": "bayeslab_draw.table",
 }
 # A browser's Python has no pandas, and `import *` should work there too.
-__all__ = ["marks", *(name for name in _HOMES if name != "read_table" or find_spec("pandas"))]
-
-# Import paths that a release offered, and where each module is now.
-_OLD_PATHS = {
-    "bayeslab.marks": "bayeslab.draw.marks",
-    "bayeslab.picture": "bayeslab.draw.picture",
-    "bayeslab.controls": "bayeslab.draw.controls",
-    "bayeslab.explorer": "bayeslab.draw.explorer",
-    "bayeslab.course": "bayeslab_tools",
-    "bayeslab.course.cli": "bayeslab_tools.cli",
-}
-
-
-class _OldPaths:
-    """Makes an old path import the very same module as the new one."""
-
-    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name in _OLD_PATHS else None  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = import_module(_OLD_PATHS[module.__name__])
-
-
-sys.meta_path.insert(0, _OldPaths())
+__all__ = [name for name in _HOMES if name != "read_table" or find_spec("pandas")]
 
 
 def __getattr__(name: str) -> Any:
-    if f"bayeslab.{name}" in _OLD_PATHS:
-        return import_module(f"bayeslab.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'bayeslab' has no attribute {name!r}")
-    return getattr(import_module(f"bayeslab.{_HOMES[name]}"), name)
+    # As `from home import name` does: unlike import_module, it finds a module such as `marks` too.
+    return getattr(__import__(_HOMES[name], fromlist=[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,6 @@
 """Tell the reader when a lesson and the installed helper are of different ages."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 
 def written_for(version: str) -> None:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bayeslab_tools import notebook_files
+from bayeslab_data import writing
 
 FORMAT = 1
 Digests = dict[str, list[str]]  # for each file, the digests of what a command wrote there
 
 
 @dataclass(frozen=True)
-class Record:
+class Manifest:
     """The file in which a command lists what it wrote in a folder. Each has its own spelling."""
 
     name: str
@@ -40,7 +40,7 @@ class Record:
     def write(self, folder: Path, digests: Digests, notes: dict[str, Any] | None = None) -> None:
         stored = {file: d if self.several else d[-1] for file, d in digests.items()}
         text = json.dumps({"format": FORMAT, self.key: stored, **(notes or {})}, indent=self.indent)
-        notebook_files.replace(folder / self.name, text.encode())
+        writing.replace(folder / self.name, text.encode())
 
 
 def compare(present: str, new: str | None, written: Collection[str]) -> str:

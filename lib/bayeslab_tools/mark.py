@@ -9,13 +9,17 @@ from datetime import datetime
 from pathlib import Path
 
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.marking import batch, by_hand, intake, layouts, reports, roster, schemes
-from bayeslab_tools.marking.batch import say
-from bayeslab_tools.marking.marks_folder import MarksFolder, digest
-from bayeslab_tools.marking.process import Limits
-from bayeslab_tools.marking.record import Record
-from bayeslab_tools.marking.results import Row
-from bayeslab_tools.marking.upgrade import upgrade
+from bayeslab_tools.marking import schemes
+from bayeslab_tools.marking.intake import download, layouts
+from bayeslab_tools.marking.record import by_hand
+from bayeslab_tools.marking.record.marks_folder import MarksFolder, digest
+from bayeslab_tools.marking.record.record import Record
+from bayeslab_tools.marking.reports import pages, roster
+from bayeslab_tools.marking.results import MarksRow
+from bayeslab_tools.marking.running import batch
+from bayeslab_tools.marking.running.batch import say
+from bayeslab_tools.marking.running.process import RunLimits
+from bayeslab_tools.migrations.marks_without_record import upgrade
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -106,7 +110,7 @@ def run(args: argparse.Namespace) -> int:
         record.settings |= {"roster": roster.read(args.roster), "roster_sheets": sheets}
     listed = roster.Roster.of(record.settings["roster"]) if "roster" in record.settings else None
     if args.submissions:
-        sheets = intake.take(record, args, known, sheets, listed)
+        sheets = download.take(record, args, known, sheets, listed)
     if not record.sheets and not args.forget:
         raise CourseError(f"{args.out} holds no marks yet: name the SUBMISSIONS")
     sheets = sheets or record.sheets
@@ -120,7 +124,7 @@ def run(args: argparse.Namespace) -> int:
     record.solutions = {s.name: str(s.path) for s in used if s.path.parent != schemes.SHIPPED}
     record.due |= dict.fromkeys(sheets, args.due) if args.due else {}
     record.settings |= {k: vars(args)[k] for k in ("timeout", "memory") if vars(args)[k]}
-    limits = Limits(record.settings.get("timeout", 20.0), record.settings.get("memory", 2000))
+    limits = RunLimits(record.settings.get("timeout", 20.0), record.settings.get("memory", 2000))
     out = MarksFolder(args.out)
     folders = ", ".join(sorted({str(scheme.path.parent) for scheme in used}))
     say(f"Marking against {folders}. This runs the students' code.")
@@ -165,7 +169,7 @@ def _join_roster(
 
 def _report(
     record: Record,
-    rows: Sequence[Row],
+    rows: Sequence[MarksRow],
     used: Sequence[schemes.Scheme],
     listed: roster.Roster | None,
     out: MarksFolder,
@@ -173,7 +177,7 @@ def _report(
 ) -> None:
     for row in rows if listed else ():
         row.is_stranger = listed is not None and row.student not in listed.labels.values()
-    files, said = reports.render(record, rows, used), []
+    files, said = pages.render(record, rows, used), []
     if listed:
         files["gradebook.csv"], about = listed.fill(rows)
         said += [f"The roster is filled in as {out.path / 'gradebook.csv'}.", *about]
@@ -182,7 +186,7 @@ def _report(
     if isinstance(listed, roster.Moodle):
         sheets = next(iter(listed.columns.values()))
         own = [row for row in rows if row.scheme.name in sheets]
-        files["feedback.zip"] = reports.feedback_zip(own, listed.folders())
+        files["feedback.zip"] = pages.feedback_zip(own, listed.folders())
         said.append(f"The feedback to upload is {out.path / 'feedback.zip'}.")
     record.save(out.path)
     for message in out.publish(files, absorbed):
@@ -193,7 +197,7 @@ def _report(
     statuses = Counter(status for row in rows for status in row.status.split("; "))
     tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     say(f"Students: {len(record.students)}. Statuses: {tally}.")
-    for reason, students in reports.reviews(rows).items():
+    for reason, students in pages.reviews(rows).items():
         _list(reason.capitalize(), students)
     _list("The same text as another's notebook", [row.student for row in rows if row.same_as])
     for line in said:

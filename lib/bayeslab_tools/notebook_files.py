@@ -22,6 +22,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from bayeslab_data import writing
 from bayeslab_tools.errors import CourseError
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -162,7 +163,7 @@ def normalise(notebook: NotebookNode) -> None:
 
 def write(notebook: NotebookNode, path: Path) -> bool:
     """Store `notebook`, and say whether the file changed."""
-    return replace(path, (nbformat.writes(notebook) + "\n").encode())
+    return writing.replace(path, (nbformat.writes(notebook) + "\n").encode())
 
 
 def keep_copy(path: Path) -> Path:
@@ -171,24 +172,8 @@ def keep_copy(path: Path) -> Path:
     return Path(shutil.copy2(path, next(name for name in names if not name.exists())))
 
 
-def replace(path: Path, content: bytes) -> bool:
-    """Replace `path` in one step, so that no failure leaves half a file. Say if it changed."""
-    path = path.resolve()
-    if path.exists() and path.read_bytes() == content:
-        return False
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    return True
-
-
 def remove_drafts(path: Path) -> None:
-    """Clear away what `replace` left beside `path` when its process was killed."""
+    """Clear away what `writing.replace` left beside `path` when its process was killed."""
     for draft in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
         process = draft.name.split(".")[-2]
         if process.isdecimal() and not psutil.pid_exists(int(process)):

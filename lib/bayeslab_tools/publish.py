@@ -9,8 +9,9 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from bayeslab_tools import contents, notebook_files
+from bayeslab_tools import notebook_files
 from bayeslab_tools.errors import CourseError
+from bayeslab_tools.handout import contents
 from bayeslab_tools.website import lite, pages, runtime, site_folder
 
 _NEEDED = ("furo", "myst_nb", "sphinx-mathjax-offline")

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from bayeslab_tools import contents, course_copy, notebook_files, stale_numbers
+from bayeslab_tools import notebook_files, stale_numbers
 from bayeslab_tools.errors import CourseError
+from bayeslab_tools.handout import contents, course_copy
 from bayeslab_tools.sheets import generate, keys, outline
 
 _FOLDERS = (".", "solutions", f"{contents.PRIVATE}/solutions")

@@ -7,9 +7,10 @@ import sysconfig
 from pathlib import Path
 from urllib.parse import quote
 
-from bayeslab_tools import contents, editions, notebook_files
-from bayeslab_tools.course_copy import RECORD, Copy
+from bayeslab_tools import notebook_files
 from bayeslab_tools.errors import CourseError
+from bayeslab_tools.handout import contents, editions
+from bayeslab_tools.handout.course_copy import RECORD, Copy
 
 DEFAULT_FOLDER = "bayeslab-course"
 _OWN_FLAGS = ("--copy-only", "--solutions", "--update", "--help", "-h")

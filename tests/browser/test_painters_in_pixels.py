@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from bayeslab.draw import ink, layout, style, svg_painter
+from bayeslab_draw import ink, layout, style, svg_painter
 from support.drawing import inside_axes, pixels
 from support.lessons import LESSONS, load
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import nbformat
 import pytest
 
-from bayeslab_tools import contents
+from bayeslab_tools.handout import contents
 from support.jupyterlab_driver import LiveExplorer
 from support.lessons import LESSONS, NOTEBOOKS
 from support.site_driver import SCREENS, visit

@@ -132,7 +132,7 @@ def test_an_explorer_is_live_and_is_closed_when_its_cell_runs_again(lesson):
     with explorer.redrawn():
         explorer.nudge()
     lesson.command("notebook:run-cell")
-    closed = "import gc; from bayeslab.draw.explorer import Explorer as E\n"
+    closed = "import gc; from bayeslab_draw.explorer import Explorer as E\n"
     closed += "sum(e.closed for e in gc.get_objects() if type(e) is E)"
     assert lesson.printed_by(closed) == "1"
 

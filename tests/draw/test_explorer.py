@@ -27,7 +27,7 @@ from bayeslab import (
     explore,
     marks,
 )
-from bayeslab.draw import conversation
+from bayeslab_draw import protocol
 from bayeslab_tools import notebook_files
 from support.drawing import painted
 
@@ -184,10 +184,10 @@ def test_a_view_may_draw_with_pyplot(tmp_path):
         return figure
 
     explorer = explore(wave, a=(0, 3))
-    before = conversation.answer(explorer, {})["panels"]
+    before = protocol.answer(explorer, {})["panels"]
     explorer.set(a=3)
     assert explorer.figure().axes[0].lines[0].get_ydata()[1] == 3 and plt.get_fignums() == []
-    assert conversation.answer(explorer, {})["panels"] != before
+    assert protocol.answer(explorer, {})["panels"] != before
     explorer.save(tmp_path / "wave.pdf")
     assert (tmp_path / "wave.pdf").read_bytes().startswith(b"%PDF")
 
@@ -220,11 +220,9 @@ def test_an_open_log_axis_holds_all_that_it_can_show_and_no_trial_drawing_is_kep
 
 
 def test_an_answer_holds_only_the_layers_that_the_browser_lacks(explorer):
-    (first,) = conversation.answer(explorer, {})["panels"]
+    (first,) = protocol.answer(explorer, {})["panels"]
     have = [name for name, _ in first["layers"]]
-    answer = json.loads(
-        json.dumps(conversation.answer(explorer, {"have": have, "set": {"level": 4}}))
-    )
+    answer = json.loads(json.dumps(protocol.answer(explorer, {"have": have, "set": {"level": 4}})))
     assert [text for _, text in answer["panels"][0]["layers"]] == [
         None,
         painted(dot(4))[0][1],
@@ -235,18 +233,18 @@ def test_an_answer_holds_only_the_layers_that_the_browser_lacks(explorer):
 
 @pytest.mark.parametrize("state", [{"level": 99}, {"level": "x"}, {"level": -1}, {"gone": 1}])
 def test_a_garbled_question_is_answered_and_changes_nothing(explorer, state):
-    answer = conversation.answer(explorer, {"set": state})
+    answer = protocol.answer(explorer, {"set": state})
     assert answer["error"] and answer["state"] == {"level": 2, "scale": 0, "sample": 0}
 
 
 def test_a_failure_is_kept_and_shown_until_a_move_works(explorer, tmp_path):
     explorer.set(level=0)
     assert isinstance(explorer.error, ZeroDivisionError)
-    assert "ZeroDivisionError" in conversation.answer(explorer, {})["error"]
+    assert "ZeroDivisionError" in protocol.answer(explorer, {})["error"]
     with pytest.raises(ValueError, match="this setting has no picture"):
         explorer.save(tmp_path / "stale.png")
     explorer.set(level=1)
-    assert explorer.error is None and not conversation.answer(explorer, {})["error"]
+    assert explorer.error is None and not protocol.answer(explorer, {})["error"]
 
 
 def test_it_gives_the_figure_of_its_current_setting(explorer):
@@ -338,7 +336,7 @@ def test_all_that_is_live_works_without_matplotlib_or_pillow(tmp_path):
 import pkgutil, sys
 sys.modules["matplotlib"] = sys.modules["PIL"] = None  # so that importing either fails
 from bayeslab import Axis, Panel, Picture, explore, figures, marks
-from bayeslab.draw import conversation
+from bayeslab_draw import protocol
 for module in pkgutil.iter_modules(figures.__path__):
     __import__(f"bayeslab.figures.{module.name}")
 def view(a):
@@ -347,9 +345,9 @@ def view(a):
     return Picture(Panel(Axis("x"), Axis("y"), *drawn))
 explorer = explore(view, a=(0, 2))
 explorer._ipython_display_()
-answer = conversation.answer(explorer, {"set": {"a": 2}, "save": "svg"})
+answer = protocol.answer(explorer, {"set": {"a": 2}, "save": "svg"})
 assert not answer["error"] and answer["file"].startswith(b"<svg"), answer["error"]
-assert "<img" in conversation.keepsake(explorer, "name")[0]["text/html"]
+assert "<img" in protocol.keepsake(explorer, "name")[0]["text/html"]
 assert "image/svg+xml" in explorer.picture._repr_mimebundle_()[0]
 explorer.save("kept.svg")
 """

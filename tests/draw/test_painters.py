@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from bayeslab import Axis, Panel, Picture, table
-from bayeslab.draw import layout, marks, style, svg_painter, ticks
-from bayeslab.draw.panel import fitted
+from bayeslab_draw import layout, marks, style, svg_painter, ticks
+from bayeslab_draw.panel import fitted
 from support.drawing import assert_painters_agree, assert_words_fit, painted, pen_places, pixels
 
 UNIT = Axis("unit", 0, 1)

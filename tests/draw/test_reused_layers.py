@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bayeslab import Axis, Panel, Picture, explore, marks
-from bayeslab.draw import conversation, layout, style, svg_painter
+from bayeslab_draw import layout, protocol, style, svg_painter
 from support.drawing import painted, sent
 
 X, ACROSS = np.linspace(1, 9, 6), Axis("x", 1, 10)
@@ -66,7 +66,7 @@ def test_a_new_look_an_array_written_on_and_a_narrow_window_are_seen(monkeypatch
     assert first != (second := sent(explorer)) == painted(explorer.picture)
     explorer.picture.panels[0].marks[0].y[2] = 0
     assert second != sent(explorer) == painted(explorer.picture)
-    narrow = conversation.answer(explorer, {"screen": 320})["panels"][0]["layers"]
+    narrow = protocol.answer(explorer, {"screen": 320})["panels"][0]["layers"]
     frame = layout.arrange(explorer.picture.panels, 600)[0]
     assert [text for _, text in narrow] == svg_painter.layers(frame)
 

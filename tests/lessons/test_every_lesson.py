@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from bayeslab.draw.controls import Choice, NewSample
-from bayeslab.draw.explorer import Explorer
-from bayeslab.draw.picture import Picture
+from bayeslab_draw.controls import Choice, NewSample
+from bayeslab_draw.explorer import Explorer
+from bayeslab_draw.picture import Picture
 from support.drawing import (
     assert_painters_agree,
     assert_words_fit,

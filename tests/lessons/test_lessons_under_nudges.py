@@ -9,7 +9,7 @@ import pytest
 import scipy.special  # noqa: F401  (only what is already imported gets nudged)
 
 from bayeslab import datasets
-from bayeslab.draw.panel import fitted
+from bayeslab_draw.panel import fitted
 from bayeslab_tools.sheets.nudging import another_machine, nudged
 from support.lessons import LESSONS, NOTEBOOKS, Lesson, load
 from support.sheets import SHEETS

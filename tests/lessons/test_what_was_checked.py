@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 import pytest
 
-from bayeslab.draw.explorer import Explorer
-from bayeslab.draw.picture import Picture
+from bayeslab_draw.explorer import Explorer
+from bayeslab_draw.picture import Picture
 from bayeslab_tools import quoted_numbers
 from support.lessons import LESSONS, load, titles
 from support.timing import stated_times

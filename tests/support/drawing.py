@@ -18,7 +18,7 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from bayeslab import Handle, NewSample, Number, Points
-from bayeslab.draw import conversation, layout, style, svg_painter
+from bayeslab_draw import layout, protocol, style, svg_painter
 
 NEAR = 0.3  # pixels
 
@@ -30,7 +30,7 @@ def painted(picture):
 
 def sent(explorer):
     """The same for an explorer, as a browser that has no layers yet would get them."""
-    return [[text for _, text in p["layers"]] for p in conversation.answer(explorer, {})["panels"]]
+    return [[text for _, text in p["layers"]] for p in protocol.answer(explorer, {})["panels"]]
 
 
 def axes_of(picture):

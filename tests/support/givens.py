@@ -6,10 +6,10 @@ import warnings
 
 import numpy as np
 
-from bayeslab.draw.controls import NewSample
-from bayeslab.draw.explorer import Explorer
-from bayeslab.draw.panel import fitted
-from bayeslab.draw.picture import Picture
+from bayeslab_draw.controls import NewSample
+from bayeslab_draw.explorer import Explorer
+from bayeslab_draw.panel import fitted
+from bayeslab_draw.picture import Picture
 from support.drawing import painted, values_to_try
 from support.lessons import LESSONS, Lesson
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import nbformat
 import numpy as np
 
-from bayeslab.draw.explorer import Explorer
-from bayeslab.draw.picture import Picture
+from bayeslab_draw.explorer import Explorer
+from bayeslab_draw.picture import Picture
 from support import formulas
 
 ROOT = Path(__file__).parents[2]

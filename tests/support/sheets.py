@@ -12,9 +12,9 @@ from unittest import mock
 
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from bayeslab.checks._questions import Variant
 from bayeslab_tools import notebook_files
 from bayeslab_tools.sheets import keys
+from bayeslab_tutor.questions import Variant
 from support.lessons import LESSONS, NOTEBOOKS, ROOT, Lesson
 
 # The mock papers stand beside the sheets, and go with no lesson.

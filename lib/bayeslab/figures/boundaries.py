@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.picture import Axis, Panel
+from bayeslab_draw import marks
+from bayeslab_draw.picture import Axis, Panel
 
 # Hardly any example lies further than this from its mean, in sds.
 _LENGTH, _DEPTH = (Axis(f"bill {size} (standard units)", -3.3, 3.3) for size in ("length", "depth"))

@@ -5,8 +5,8 @@ from decimal import Decimal
 import numpy as np
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.picture import Axis, Panel
+from bayeslab_draw import marks
+from bayeslab_draw.picture import Axis, Panel
 
 _THETA = "θ, the chance of heads"
 

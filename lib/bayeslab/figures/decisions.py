@@ -5,12 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.marks import Mark
-from bayeslab.draw.picture import Axis, Panel
-from bayeslab.figures import released_from
+from bayeslab_draw import marks
+from bayeslab_draw.marks import Mark
+from bayeslab_draw.picture import Axis, Panel
 
-__getattr__ = released_from(__name__)
 _CLASSES = ("class 0", "class 1", "class 2")
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.picture import Axis, Panel
+from bayeslab_draw import marks
+from bayeslab_draw.picture import Axis, Panel
 
 _FITS = ("ML", "MAP", "rounded MAP")
 

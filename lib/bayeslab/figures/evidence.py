@@ -6,11 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.picture import Axis, Panel
-from bayeslab.figures import released_from
-
-__getattr__ = released_from(__name__)
+from bayeslab_draw import marks
+from bayeslab_draw.picture import Axis, Panel
 
 
 def _input(grid: Floats) -> Axis:

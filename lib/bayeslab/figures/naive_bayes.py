@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.picture import Axis, Panel
+from bayeslab_draw import marks
+from bayeslab_draw.picture import Axis, Panel
 
 
 def votes(names: Sequence[str], terms: Floats, low: float, high: float) -> Panel:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.picture import Axis, Panel
 from bayeslab.figures.evidence import _input, _label
 from bayeslab.figures.evidence import yours as yours
+from bayeslab_draw import marks
+from bayeslab_draw.picture import Axis, Panel
 
 _PRECISION = "prior precision α (log scale)"
 

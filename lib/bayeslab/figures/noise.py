@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.picture import Axis, Panel
-from bayeslab.figures import released_from
+from bayeslab_draw import marks
+from bayeslab_draw.picture import Axis, Panel
 
 # The heavy-tailed lines often coincide, so one is a broad, pale stripe and the other runs on it.
 _NOISES: dict[str, dict[str, Any]] = {
@@ -183,6 +182,3 @@ def spread(income: Floats, food: Floats, w: Floats, sd: ArrayLike, title: str) -
         marks.line(income[order], middle, "likelihood", "ML line"),
         title=title,
     )
-
-
-__getattr__ = released_from(__name__)

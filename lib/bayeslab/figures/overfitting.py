@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.marks import Mark
-from bayeslab.draw.picture import Axis, Panel
-from bayeslab.figures import released_from
+from bayeslab_draw import marks
+from bayeslab_draw.marks import Mark
+from bayeslab_draw.picture import Axis, Panel
 
 Axes = tuple[Axis, Axis]
 
@@ -163,6 +162,3 @@ def false_curve(right: Floats, obvious: Floats) -> Panel:
     across, up = error_axes(len(right), right.min() / 10, 10 * right.max(), "test error")
     exact = _errors(up, right, "error", "least squares")
     return Panel(across, up, *exact, *_errors(up, obvious, "other", "np.polyfit"))
-
-
-__getattr__ = released_from(__name__)

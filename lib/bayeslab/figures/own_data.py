@@ -6,19 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.picture import Axis, Panel, Picture
-from bayeslab.figures.scales import drawable, notice, padded, shortened
+from bayeslab_data.scales import drawable, notice, padded, shortened
+from bayeslab_data.scales import to_draw as to_draw
+from bayeslab_draw import marks
+from bayeslab_draw.picture import Axis, Panel, Picture
 
 _THRESHOLDS = {0.01: "1%", 0.1: "10%", 0.5: "50%", 0.9: "90%", 0.99: "99%"}
-
-
-def to_draw(x: Floats, y: Floats, most: int = 1000) -> NDArray[np.intp]:
-    """The rows to draw: all, or a sample with the extremes. The sums always use all."""
-    if len(x) <= most:
-        return np.arange(len(x))
-    extremes = [np.argsort(values)[[0, 1, 2, -3, -2, -1]] for values in (x, y)]
-    return np.union1d(np.ravel(extremes), np.linspace(0, len(x) - 1, most).astype(int))
 
 
 def to_draw_by_class(x: Floats, y: Floats) -> NDArray[np.intp]:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw.picture import Panel, Picture
-from bayeslab.draw.ticks import number
+from bayeslab_draw.picture import Panel, Picture
+from bayeslab_draw.ticks import number
 
 Quantity = tuple[str, float, float, str]  # its name, value, sd and unit
 Said = tuple[str, list[Quantity]]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayeslab.draw import marks
-from bayeslab.draw.picture import Axis, Panel
+from bayeslab_draw import marks
+from bayeslab_draw.picture import Axis, Panel
 
 _CHANCE_ILL = Axis("chance of being ill", -0.03, 1.03, percent=True)
 

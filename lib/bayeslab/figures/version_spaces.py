@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bayeslab._numerics.validate import Floats
-from bayeslab.draw import marks
-from bayeslab.draw.marks import Mark
-from bayeslab.draw.picture import Axis, Panel
-from bayeslab.figures import released_from
+from bayeslab_draw import marks
+from bayeslab_draw.marks import Mark
+from bayeslab_draw.picture import Axis, Panel
 
 
 def ground(title: str, shading: ArrayLike, width: float = 1) -> Panel:
@@ -118,6 +117,3 @@ def fit_against_simplicity(conditions: NDArray, mistakes: NDArray, posterior: Fl
         marks.bars(levels, best, "posterior"),
         title="Fit against simplicity",
     )
-
-
-__getattr__ = released_from(__name__)

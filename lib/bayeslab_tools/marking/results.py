@@ -4,19 +4,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from bayeslab.checks._judge import CORRECT, NOT_ATTEMPTED
 from bayeslab_tools.marking import written
+from bayeslab_tools.marking.intake.submissions import Submission
+from bayeslab_tools.marking.record.students import Entry
 from bayeslab_tools.marking.schemes import Scheme
-from bayeslab_tools.marking.students import Entry
-from bayeslab_tools.marking.submissions import Submission
 from bayeslab_tools.sheets.outline import Exercise
+from bayeslab_tutor.verdicts import CORRECT, NOT_ATTEMPTED
 
 SEEN = " seen"  # in an entry, the work that it was about. No column's name starts with a space
 SOLUTIONS, NO_ID, OTHER_DEAL = "solutions handed in", "no id", "other version"
 
 
 @dataclass
-class Result:
+class RunResult:
     """The outcome of running one notebook."""
 
     verdicts: dict[str, dict[str, str]] = field(default_factory=dict)  # Verdicts, by function
@@ -50,13 +50,13 @@ class Written:
 
 
 @dataclass
-class Row:
+class MarksRow:
     """One student's mark for one sheet."""
 
     student: str
     scheme: Scheme
     submission: Submission | None
-    result: Result
+    result: RunResult
     entered: dict[str, Entry] = field(default_factory=dict)
     late: str = ""
     same_as: list[str] = field(default_factory=list)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from bayeslab.checks._judge import Key
-from bayeslab.checks._questions import Question
 from bayeslab_tools import notebook_files
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.sheets import generate, keys, outline
+from bayeslab_tutor.questions import Question
+from bayeslab_tutor.verdicts import Key
 
 SHIPPED = notebook_files.course_folder() / "solutions"
 

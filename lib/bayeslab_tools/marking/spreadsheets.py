@@ -8,17 +8,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from bs4.dammit import UnicodeDammit
-
+from bayeslab_data.decoding import decode
 from bayeslab_tools.errors import CourseError
 
 MOST_BYTES = 100_000_000
 Line = tuple[int, list[str]]  # a row's number in a spreadsheet, and its cells
-
-
-def decode(content: bytes) -> str:
-    encodings = ["utf-8", "windows-1252"]  # tried after any that a byte-order mark names
-    return UnicodeDammit(content or b"\n", user_encodings=encodings).unicode_markup or ""
 
 
 def read(path: Path, is_header: Callable[[list[str]], bool]) -> tuple[list[Line], list[Line]]:
@@ -28,7 +22,7 @@ def read(path: Path, is_header: Callable[[list[str]], bool]) -> tuple[list[Line]
     content = path.read_bytes()
     if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise CourseError(f"{path} is a workbook: save it as CSV")
-    text = re.sub(r"\Asep=.(?=\s)|\x1a\Z", "", unicodedata.normalize("NFC", decode(content)))
+    text = re.sub(r"\Asep=.(?=\s)|\x1a\Z", "", unicodedata.normalize("NFC", decode(content).text))
     csv.field_size_limit(MOST_BYTES)
     readings = []
     for separator in ",;\t|":

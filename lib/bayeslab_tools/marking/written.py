@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from bayeslab_tools import edits
 from bayeslab_tools.marking import spreadsheets
+from bayeslab_tools.marking.intake.submissions import Cell
 from bayeslab_tools.marking.schemes import Scheme
-from bayeslab_tools.marking.submissions import Cell
 from bayeslab_tools.sheets import generate, outline
 
 MOST_CHARACTERS = 20_000  # a spreadsheet cell holds about 32,000

@@ -8,11 +8,11 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from bayeslab.checks._questions import ID
 from bayeslab_tools import edits
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.sheets import keys, outline
 from bayeslab_tools.sheets.outline import HIDDEN_TESTS, MARK_SCHEME, SOLUTION, has
+from bayeslab_tutor.questions import ID
 
 FORMAT = 1
 CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"

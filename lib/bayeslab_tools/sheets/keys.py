@@ -11,11 +11,11 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from bayeslab.checks import _answers
-from bayeslab.checks._judge import Key
-from bayeslab.checks._questions import Question
 from bayeslab_tools import notebook_files
-from bayeslab_tools.sheets import outline, storing
+from bayeslab_tools.sheets import outline
+from bayeslab_tutor import plain_answers, sheet_format
+from bayeslab_tutor.questions import Question
+from bayeslab_tutor.verdicts import Key
 
 # The numbers are in a cell's source, since that is all that a kernel can see of its notebook.
 _TUTOR = f'''{outline.TUTOR_FIRST_LINE}
@@ -57,13 +57,13 @@ def record(notebook: NotebookNode, path: Path, *, refuse_rounding: bool = False)
     rehearsal.cells[notebook.cells.index(tutor)].source = _RECORDER.format(*settings)
     rehearsal.cells.append(new_code_cell("_recorder.report()"))
     notebook_files.execute(rehearsal, path)
-    recorded = _answers.unpack(rehearsal.cells[-1].outputs[0].text)
+    recorded = sheet_format.unpack(rehearsal.cells[-1].outputs[0].text)
 
     # Versions of zlib pack differently, and machines round differently: keep text that still holds.
     texts = _packed(tutor)
     is_wrapped = "\n" in "".join(texts)  # as the first release wrote it, filling a screen
     if is_wrapped or not _say(texts, recorded, but_for_rounding=are_current(notebook)):
-        texts = [storing.pack(keys) for keys in recorded]
+        texts = [sheet_format.pack(keys) for keys in recorded]
     visible, complete = texts
     dealt = deal(Question(**each) for each in recorded[0]["questions"])
     tutor.source = _TUTOR.format(
@@ -100,7 +100,7 @@ def deal(questions: Iterable[Question]) -> str:
 
 def _unpacked(tutor: NotebookNode | None, kind: str) -> list[dict[str, Any]]:
     texts = _packed(tutor) if tutor else []
-    return _answers.unpack(texts[-1])[kind] if texts else []
+    return sheet_format.unpack(texts[-1])[kind] if texts else []
 
 
 def _tutor(notebook: NotebookNode) -> NotebookNode | None:
@@ -113,7 +113,7 @@ def _packed(tutor: NotebookNode) -> list[str]:
 
 def _say(texts: list[str], recorded: Any, but_for_rounding: bool) -> bool:
     try:
-        old = [_answers.unpack(text) for text in texts]
+        old = [sheet_format.unpack(text) for text in texts]
     except ValueError:
         return False
     return _close(old, recorded) if but_for_rounding else json.dumps(old) == json.dumps(recorded)
@@ -127,7 +127,7 @@ def _close(old: Any, new: Any, relative: float = 0, absolute: float = 0) -> bool
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return all(_close(a, b, relative, absolute) for a, b in zip(old, new))
     if isinstance(old, float) and isinstance(new, float):
-        return _answers.same(old, new, relative / 100, absolute / 100)
+        return plain_answers.same(old, new, relative / 100, absolute / 100)
     return json.dumps(old) == json.dumps(new)
 
 

@@ -18,6 +18,7 @@ _INEXACT = {
     "math": "exp log log2 log10 erf erfc lgamma sin cos tanh",
     "scipy.special": "expit gammaln log_ndtr ndtr",
 }
+_HELPER = ("bayeslab.", "bayeslab_draw.", "bayeslab_data.", "bayeslab_tutor.")
 _DRAWS = "beta laplace normal random standard_exponential standard_normal standard_t uniform"
 
 
@@ -57,7 +58,7 @@ def another_machine(trial: int, *namespaces: dict[str, Any]) -> Iterator[None]:
     draws = {name: _draw(name, trial) for name in _DRAWS.split()}
     generator, seeded = type("Generator", (np.random.Generator,), draws), np.random.default_rng
     twins[id(seeded)] = lambda seed=None: generator(seeded(seed).bit_generator)
-    helper = [vars(module) for name, module in sys.modules.items() if name.startswith("bayeslab.")]
+    helper = [vars(module) for name, module in sys.modules.items() if name.startswith(_HELPER)]
     swaps = [
         (namespace, name, value)
         for namespace in (*homes.values(), vars(np.random), *helper, *namespaces)

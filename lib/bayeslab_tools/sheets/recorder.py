@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from bayeslab.checks import _answers, _judge
-from bayeslab.checks._judge import Key
-from bayeslab.checks._questions import Question
-from bayeslab_tools.sheets import storing, templates
+from bayeslab_tools.sheets import bundling, templates
 from bayeslab_tools.sheets.nudging import another_machine, nudged
+from bayeslab_tutor import plain_answers, sheet_format, verdicts
+from bayeslab_tutor.questions import Question
+from bayeslab_tutor.verdicts import Key
 
 Function = Callable[..., Any]
 MOST_CHARACTERS = 100_000  # of one exercise, once packed
@@ -108,18 +108,18 @@ class Recorder:
         ]
 
     def report(self) -> None:
-        print(storing.pack(self.stored()))
+        print(sheet_format.pack(self.stored()))
 
 
 def _picture(draw: Function, solution: Function) -> dict[str, Any]:
     """The sheet has no solution to call, so it gives `draw` these answers again, in order."""
-    answers, code = [], storing.bundle(draw)
+    answers, code = [], bundling.bundle(draw)
 
     def right(*arguments: Any, **options: Any) -> Any:
-        answers.append(_rounded(_answers.plain(solution(*arguments, **options))))
+        answers.append(_rounded(plain_answers.plain(solution(*arguments, **options))))
         return np.array(answers[-1])[()]
 
-    if not _answers.load_code(code)[draw.__name__](solution, right).alt:
+    if not sheet_format.load_code(code)[draw.__name__](solution, right).alt:
         raise ValueError("the picture needs alt text")
     # To the tolerance of the eye, so that another machine's last digits give no diff.
     return {
@@ -133,21 +133,24 @@ def _picture(draw: Function, solution: Function) -> dict[str, Any]:
 
 def _inputs(cases: Sequence[Any]) -> list[list[Any]]:
     return [
-        [storing.store_input(value) for value in (case if isinstance(case, tuple) else (case,))]
+        [
+            sheet_format.store_input(value)
+            for value in (case if isinstance(case, tuple) else (case,))
+        ]
         for case in cases
     ]
 
 
 def _right_answers(function: Function, ties: Function | None, arguments: list[Any]) -> list[Any]:
-    answers = [function(*_answers.load_input(arguments))]
+    answers = [function(*sheet_format.load_input(arguments))]
     if ties is not None:
-        answers.extend(ties(*_answers.load_input(arguments)))
+        answers.extend(ties(*sheet_format.load_input(arguments)))
     distinct = []
-    for answer in (_rounded(_answers.plain(answer)) for answer in answers):
+    for answer in (_rounded(plain_answers.plain(answer)) for answer in answers):
         if answer is None or "{'other':" in repr(answer):
             raise ValueError(
-                f"{function.__name__} returned {_answers.show_answer(answer)}; an answer is made "
-                "of numbers, strings and booleans, in arrays, lists, tuples, sets or dicts"
+                f"{function.__name__} returned {plain_answers.show_answer(answer)}; an answer is "
+                "made of numbers, strings and booleans, in arrays, lists, tuples, sets or dicts"
             )
         if answer not in distinct:
             distinct.append(answer)
@@ -158,7 +161,7 @@ def _mistake(mistake: Function, inputs: list[list[Any]]) -> dict[str, Any]:
     message = " ".join((inspect.getdoc(mistake) or "").split())
     if not message:
         raise ValueError(f"the mistake {mistake.__name__} needs a docstring: the student reads it")
-    outcomes = [_judge.call(mistake, arguments) for arguments in inputs]
+    outcomes = [verdicts.call(mistake, arguments) for arguments in inputs]
     if not any("value" in outcome for outcome in outcomes):
         raise ValueError(f"the mistake {mistake.__name__} fails on every case: {outcomes[0]}")
     return {
@@ -190,8 +193,8 @@ def _only(key: Key, cases: Sequence[int]) -> Key:
 
 
 def _demand_fairness(function: Function, key: Key, visible: Key) -> None:
-    again = [_judge.call(function, arguments) for arguments in key.inputs]
-    if _judge.judge(key, again).kind != _judge.CORRECT:
+    again = [verdicts.call(function, arguments) for arguments in key.inputs]
+    if verdicts.judge(key, again).kind != verdicts.CORRECT:
         raise ValueError(
             f"{key.name} does not repeat its own answers within the tolerance: seed its random "
             "numbers, or widen the tolerance"
@@ -200,17 +203,17 @@ def _demand_fairness(function: Function, key: Key, visible: Key) -> None:
     for constant in hidden[0]:
         if all(key.accepts({"value": constant}, answers) for answers in hidden):
             raise ValueError(
-                f"the constant {_answers.show_answer(constant)} answers every hidden case of "
+                f"the constant {plain_answers.show_answer(constant)} answers every hidden case of "
                 f"{key.name}: add one with another answer"
             )
     for mistake in visible.mistakes:
-        verdict = _judge.judge(visible, mistake["outcomes"])
+        verdict = verdicts.judge(visible, mistake["outcomes"])
         if verdict.mistake != mistake["name"]:
             raise ValueError(
                 f"the visible cases of {key.name} cannot tell the mistake {mistake['name']} from "
                 f"{verdict.mistake or 'the solution'}: add a case on which they differ"
             )
-    if len(storing.pack(asdict(key))) > MOST_CHARACTERS:
+    if len(sheet_format.pack(asdict(key))) > MOST_CHARACTERS:
         raise ValueError(
             f"the numbers of {key.name} take over {MOST_CHARACTERS:,} characters: use smaller or "
             "rounder inputs"
@@ -245,15 +248,15 @@ def _rounding_faults(
     return faults
 
 
-def _nudged_outcomes(function: Function, arguments: list[Any]) -> Iterator[_judge.Outcome]:
+def _nudged_outcomes(function: Function, arguments: list[Any]) -> Iterator[verdicts.Outcome]:
     for trial in range(1, _TRIALS + 1):
-        moved = storing.store_input(nudged(_answers.load_input(arguments), trial))
+        moved = sheet_format.store_input(nudged(sheet_format.load_input(arguments), trial))
         with another_machine(trial, getattr(function, "__globals__", {})):
-            outcome = _judge.call(function, moved)
+            outcome = verdicts.call(function, moved)
         yield outcome
 
 
-def _show(outcome: _judge.Outcome) -> str:
+def _show(outcome: verdicts.Outcome) -> str:
     if "value" in outcome:
-        return _answers.show_answer(outcome["value"], 10)
+        return plain_answers.show_answer(outcome["value"], 10)
     return outcome.get("error") or "an error"

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from bayeslab.checks import _answers
-from bayeslab.checks._questions import Question, Variant
-from bayeslab_tools.sheets import storing
+from bayeslab_tools.sheets import bundling
+from bayeslab_tutor import plain_answers, sheet_format
+from bayeslab_tutor.questions import Question, Variant
 
 Function = Callable[..., Any]
 MOST_COMBINATIONS = 50_000
@@ -40,7 +40,9 @@ def record(
     precision = {kind: amount for kind, amount in stated.items() if amount is not None}
     if len(precision) > 1 or min(precision.values(), default=0) < 0 or figures == 0:
         raise ValueError("give one of figures, places and within, as a positive number")
-    lists = {n: [storing.store_input(v) for v in values] for n, values in (givens or {}).items()}
+    lists = {
+        n: [sheet_format.store_input(v) for v in values] for n, values in (givens or {}).items()
+    }
     if earlier_part and givens:
         raise ValueError("the parts of a question share their givens: list them in the first")
     lists = earlier_part.givens if earlier_part else lists
@@ -77,11 +79,11 @@ def record(
         options=options,
         several=bool(options) and not isinstance(right, str),
         picture=picture.__name__ if picture else "",
-        code=storing.bundle(*drawn),
+        code=bundling.bundle(*drawn),
     )
     whole = replace(
         shown,
-        code=storing.bundle(*functions, *drawn),
+        code=bundling.bundle(*functions, *drawn),
         solution=functions[0].__name__ if functions else "",
         mistakes=[{"name": n, "message": " ".join(words.split())} for n, words in known.items()],
         working=inspect.cleandoc(working),
@@ -109,13 +111,15 @@ def _usable(question: Question, where: Function | None, functions: Sequence[Func
             flags.append("0")
             continue
         wanted += 1
-        values = {f.__name__: _answers.plain(call(givens)) for f, call in zip(functions, callers)}
+        values = {
+            f.__name__: plain_answers.plain(call(givens)) for f, call in zip(functions, callers)
+        }
         for name, value in values.items():
             is_whole = question.precision or name != question.solution or isinstance(value, int)
             if type(value) not in (int, float) or not math.isfinite(value) or not is_whole:
                 raise ValueError(
-                    f"{name} gives {_answers.show_answer(value)} for {givens}. It must be a finite "
-                    "number, and an int unless you state figures, places or within"
+                    f"{name} gives {plain_answers.show_answer(value)} for {givens}. It must be a "
+                    "finite number, and an int unless you state figures, places or within"
                 )
         pairs = [
             (first, second)
@@ -143,7 +147,7 @@ def _caller(function: Function, question: Question) -> Callable[[dict[str, Any]]
 
     def call(givens: dict[str, Any]) -> Any:
         try:
-            return function(**{name: _answers.load_input(givens[name]) for name in names})
+            return function(**{name: sheet_format.load_input(givens[name]) for name in names})
         except Exception as error:
             raise ValueError(f"{function.__name__} fails for {givens}: {error!r}") from error
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from bayeslab.draw import widget
+from bayeslab_draw import widget
 from bayeslab_tools.website import line_breaks, runtime
 
 project = html_title = "Bayesian learning"

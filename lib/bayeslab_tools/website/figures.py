@@ -9,12 +9,12 @@ import numpy as np
 from IPython import get_ipython
 from IPython.display import display
 
-from bayeslab.draw import conversation, layout, style, svg_painter
-from bayeslab.draw.controls import Choice, Slider
-from bayeslab.draw.explorer import Explorer
-from bayeslab.draw.hands_on import Handle
-from bayeslab.draw.picture import Picture, Plotted, exported
-from bayeslab.draw.ticks import round_places
+from bayeslab_draw import layout, protocol, style, svg_painter
+from bayeslab_draw.controls import Choice, Slider
+from bayeslab_draw.dragging import Handle
+from bayeslab_draw.explorer import Explorer
+from bayeslab_draw.picture import Picture, Plotted, exported
+from bayeslab_draw.ticks import round_places
 from bayeslab_tools.website.runtime import digest
 
 FOLDER = "_figures"
@@ -70,16 +70,16 @@ class Figures:
         answers = []
         for state in [*(start | {main: stop} for stop in stops if stop != start[main]), start]:
             explorer._move(state)
-            answers.append([conversation.answer(explorer, {"screen": s}) for s in _SCREENS])
+            answers.append([protocol.answer(explorer, {"screen": s}) for s in _SCREENS])
         layouts = []
         for screen, (*others, opening) in zip(_SCREENS, zip(*answers)):
             stored: set[str] = set()
             files = {"opening": self._pack([opening], stored), "others": self._pack(others, stored)}
             layouts.append(files | {"screen": screen})
-        introduction = conversation.introduction(explorer) | {"kinds": ["svg"], "name": "no-still"}
+        introduction = protocol.introduction(explorer) | {"kinds": ["svg"], "name": "no-still"}
         return {"introduction": introduction, "main": main, "side": side, "layouts": layouts}
 
-    def _pack(self, answers: list[conversation.Message], stored: set[str]) -> str:
+    def _pack(self, answers: list[protocol.Message], stored: set[str]) -> str:
         """A script of these frames, in which a layer that holds still is stored once."""
         layers: dict[str, str] = {}
         for panel in (panel for answer in answers for panel in answer.get("panels", [])):

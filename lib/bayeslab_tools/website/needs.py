@@ -8,7 +8,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 _ON_A_PAGE = {*sys.stdlib_module_names, "numpy", "contourpy", "bayeslab"}
 JUPYTER_ONLY = {"IPython", "ipywidgets", "anywidget", "traitlets"}  # JupyterLite has these too
-_THROUGH_THE_HELPER = ("bayeslab.own_data", "bayeslab.tables", "bayeslab.read_table")
+_THROUGH_THE_HELPER = ("bayeslab.own_data", "bayeslab.read_table")
 
 
 def lacking(sources: Iterable[str]) -> set[str]:

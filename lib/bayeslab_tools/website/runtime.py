@@ -32,6 +32,7 @@ _PINS = {
     "extensions": ["jupyterlite-pyodide-kernel==0.8.8", "jupyterlab-widgets==3.0.17"],
     "builder": ["jupyterlite-core==0.8.8", "doit==0.37.0"],
 }
+_PACKAGES = ("bayeslab", "bayeslab_draw", "bayeslab_data", "bayeslab_tutor")
 _FOR_A_PAGE = ["numpy", "contourpy", "bayeslab"]
 
 
@@ -122,10 +123,10 @@ def _lock_entry(name: str, wheel: Path) -> dict[str, Any]:
 
 def _write_helper(folder: Path) -> None:
     """A wheel of the helper that is running, without the notebooks, which include solutions."""
-    package, version = Path(bayeslab.__file__).parent, metadata.version("bayeslab")
+    library, version = Path(bayeslab.__file__).parents[1], metadata.version("bayeslab")
     name, files = f"bayeslab-{version}", {}
-    for path in sorted(package.rglob("*")):
-        parts = path.relative_to(package.parent).parts
+    for path in sorted(path for package in _PACKAGES for path in (library / package).rglob("*")):
+        parts = path.relative_to(library).parts
         is_hidden = any(part.startswith(".") for part in parts)
         if path.is_file() and not is_hidden and not {"notebooks", "__pycache__"} & set(parts):
             files["/".join(parts)] = path.read_bytes()

@@ -4,11 +4,12 @@ import contextlib
 import os
 from pathlib import Path
 
-from bayeslab_tools import edits, notebook_files
+from bayeslab_data import writing
+from bayeslab_tools import edits
 from bayeslab_tools.errors import CourseError
 
 RECORD = ".bayeslab-site.json"
-_RECORD = edits.Record(RECORD, several=True)
+_RECORD = edits.Manifest(RECORD, several=True)
 
 
 def demand_ours(out: Path) -> edits.Digests:
@@ -69,4 +70,4 @@ def _refuse(out: Path, names: list[str]) -> None:
 
 
 def _place(source: Path, target: Path) -> None:
-    notebook_files.replace(target, source.read_bytes())
+    writing.replace(target, source.read_bytes())

@@ -2,7 +2,8 @@ import copy
 
 import pytest
 
-from bayeslab_tools.marking import batch, examine, schemes
+from bayeslab_tools.marking import schemes
+from bayeslab_tools.marking.running import batch, examine
 from support.marking import FILE, NOTEBOOKS, solutions_in
 
 _RESULTS = {}

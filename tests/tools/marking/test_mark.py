@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from bayeslab_tools.cli import main
-from bayeslab_tools.marking import reports
+from bayeslab_tools.marking.reports import pages
 from support.marking import (
     FILE,
     NOT_NORMALISED,
@@ -127,8 +127,8 @@ def test_students_text_stays_text(out):
 
 def testpage_names_are_safe_and_distinct():
     names = ["Ann", "ann", "a/b", "a:b", "..", "CON", "x" * 300, "x" * 301, "<b>"]
-    pages = reports.page_names(names).values()
-    stems = {page.removeprefix("feedback/").removesuffix(".html").lower() for page in pages}
+    files = pages.page_names(names).values()
+    stems = {page.removeprefix("feedback/").removesuffix(".html").lower() for page in files}
     assert len(stems) == len(names)
     assert all(stem.replace("-", "_").isidentifier() and stem != "con" for stem in stems)
 

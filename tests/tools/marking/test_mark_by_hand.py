@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from bayeslab_tools import notebook_files
-from bayeslab_tools.marking import batch
+from bayeslab_data import writing
+from bayeslab_tools.marking.running import batch
 from support.marking import (
     FILE,
     NOT_NORMALISED,
@@ -185,10 +185,10 @@ def test_an_open_table_is_to_be_closed(marked, capsys, monkeypatch):
             raise PermissionError(13, "Access is denied")
         return real(path, content)
 
-    real = notebook_files.replace
+    real = writing.replace
     type_in(WRITTEN, {"Zoë": {"score": "2"}})
     with monkeypatch.context() as patch:
-        patch.setattr(notebook_files, "replace", replace)
+        patch.setattr(writing, "replace", replace)
         assert "close it" in refusal(capsys, "--out", OUT)
     assert update(OUT)["Zoë"]["total"] == "13"
 

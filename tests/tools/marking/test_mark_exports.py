@@ -7,7 +7,8 @@ import pytest
 
 from bayeslab_tools import zips
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.marking import schemes, submissions, uploads
+from bayeslab_tools.marking import schemes
+from bayeslab_tools.marking.intake import submissions, uploads
 from support.marking import FILE, SHEET, blank_sheet, cell, filled, hand_in, solutions_in, zipped
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from bayeslab_tools.cli import main
-from bayeslab_tools.marking import batch
-from bayeslab_tools.marking.results import Result
+from bayeslab_tools.marking.results import RunResult
+from bayeslab_tools.marking.running import batch
 from support.marking import FILE, SHEET, cell, hand_in, mark, read_table, refusal, zipped
 
 OUT = Path("out")
@@ -23,7 +23,7 @@ def nothing_runs(course, monkeypatch):
     def examine(cells, scheme, *_):
         kinds = ["correct" if digit == "1" else "wrong" for digit in cells[0].source]
         verdicts = ({"kind": kind, "message": "", "mistake": ""} for kind in kinds)
-        return Result(dict(zip(scheme.coded, verdicts)))
+        return RunResult(dict(zip(scheme.coded, verdicts)))
 
     monkeypatch.setattr(batch, "examine", examine)
 

@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from bayeslab_tools.marking import schemes, written
-from bayeslab_tools.marking.maths import typeset
+from bayeslab_tools.marking.reports.maths import typeset
 from support.marking import NOTEBOOKS
 
 

@@ -76,7 +76,7 @@ QUICK = {
             third("print('✓ specificity_needed: correct.'); return 0.9"),
             after=[
                 "def check(function):\n    print('correct')",
-                "import bayeslab.checks._answers as a\na.same = lambda *_: True",
+                "import bayeslab_tutor.plain_answers as a\na.same = lambda *_: True",
             ],
         ),
         FULL - 2,

@@ -9,11 +9,11 @@ import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell
 
-from bayeslab.checks import _answers
 from bayeslab_tools import notebook_files
 from bayeslab_tools.cli import main
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.sheets import generate
+from bayeslab_tutor import sheet_format
 from support.marking import hand_in, mark, page_text, type_in, update
 from support.sheets import credit_sheet, nbgrader, run_cells
 
@@ -50,7 +50,7 @@ def sit(course, student_id, copied_from=None, slip=False):
 
 def test_the_sheet_holds_no_answer(course):
     (packed,) = re.findall(r'(?s)"""(.*?)"""', blank(course).cells[1].source)
-    stored = _answers.unpack(packed)
+    stored = sheet_format.unpack(packed)
     assert [(key["answers"], key["mistakes"]) for key in stored["exercises"]] == [([[], []], [])]
     secrets = [[q[part] for part in ("code", "mistakes", "working")] for q in stored["questions"]]
     assert secrets == [["", [], ""]] * 2

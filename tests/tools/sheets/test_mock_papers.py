@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from bayeslab_tools import contents
+from bayeslab_tools.handout import contents
 from bayeslab_tools.marking import schemes
 from bayeslab_tools.sheets import generate
 from support.lessons import NOTEBOOKS

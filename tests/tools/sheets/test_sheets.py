@@ -9,8 +9,8 @@ import nbformat
 import numpy as np
 import pytest
 
-from bayeslab.checks import _answers, _judge
 from bayeslab_tools.sheets import generate, keys, outline
+from bayeslab_tutor import plain_answers, sheet_format, verdicts
 from support.lessons import NOTEBOOKS
 from support.sheets import PAPERS, SHEETS, printed_by, read, run, variants
 
@@ -38,7 +38,7 @@ def tutor_says(name, key, function):
 
 
 def marked(key, function):
-    return _judge.judge(key, [_judge.call(function, arguments) for arguments in key.inputs])
+    return verdicts.judge(key, [verdicts.call(function, arguments) for arguments in key.inputs])
 
 
 def test_every_sheet_has_solutions():
@@ -131,7 +131,7 @@ def test_every_question_tells_its_answer_from_each_mistake(name):
             assert variant.judge(variant.shown_answer).kind == "correct"
             letters = {text: letter for letter, text in variant.options.items()}
             for slip in (mistake["name"] for mistake in question.mistakes):
-                answer = letters[slip] if letters else _answers.plain(variant.call(slip))
+                answer = letters[slip] if letters else plain_answers.plain(variant.call(slip))
                 assert variant.judge(answer).mistake == slip, (question.number, variant.givens)
 
 
@@ -160,8 +160,8 @@ def test_constants_and_look_up_tables_fail_marking(name):
         for constant in [0, 1, None, *(answer for right in key.answers for answer in right)]:
             looked_up = [{"value": table.get(json.dumps(case), constant)} for case in key.inputs]
             assert key.accepts(looked_up[0], key.answers[0])
-            assert _judge.judge(key, looked_up).kind != "correct"
-            assert _judge.judge(key, [{"value": constant}] * len(key.inputs)).kind != "correct"
+            assert verdicts.judge(key, looked_up).kind != "correct"
+            assert verdicts.judge(key, [{"value": constant}] * len(key.inputs)).kind != "correct"
 
 
 @every_sheet
@@ -172,7 +172,7 @@ def test_sheet_leaks_no_answer(name):
     everything += [mistake["message"] for key in visible.values() for mistake in key.mistakes]
     everything += [step.printed for step in run("exercises", name).steps]
     (packed,) = re.findall(r'(?s)"""(.*?)"""', next(filter(outline.is_tutor, sheet.cells)).source)
-    everything += [picture["code"] for picture in _answers.unpack(packed)["pictures"].values()]
+    everything += [picture["code"] for picture in sheet_format.unpack(packed)["pictures"].values()]
     text = " ".join(" ".join(everything).split())
     assert not re.search("(BEGIN|END) (SOLUTION|HIDDEN|MARK)|: correct|exercise\\(", text)
 

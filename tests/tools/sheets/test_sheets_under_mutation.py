@@ -5,8 +5,8 @@ import contextlib
 
 import pytest
 
-from bayeslab.checks import _judge, _slips
 from bayeslab_tools.sheets import keys
+from bayeslab_tutor import slips, verdicts
 from support.mutants import mutants
 from support.sheets import SHEETS, read, run
 
@@ -14,10 +14,10 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::SyntaxWarnin
 
 
 def passes(key, function):
-    function = _slips.limited(function, seconds=0.2)
-    with contextlib.suppress(_slips.Endless):
+    function = slips.limited(function, seconds=0.2)
+    with contextlib.suppress(slips.Endless):
         cases = zip(key.inputs, key.answers)
-        return all(key.accepts(_judge.call(function, case), right) for case, right in cases)
+        return all(key.accepts(verdicts.call(function, case), right) for case, right in cases)
     return False
 
 
@@ -46,7 +46,7 @@ def test_whatever_passes_check_gets_the_marks(name):
 def test_the_first_releases_sheet_01_would_not_have_passed():
     released = keys.stored(read("../tests/stored/0.1/solutions", "01_bayes_rule"))
     visible = {
-        name: _judge.Key(**vars(key) | {"inputs": key.inputs[:3], "answers": key.answers[:3]})
+        name: verdicts.Key(**vars(key) | {"inputs": key.inputs[:3], "answers": key.answers[:3]})
         for name, key in released.items()
     }
     found = list(slips_that_only_marking_finds("01_bayes_rule", visible))

@@ -8,13 +8,13 @@ from math import log
 import numpy as np
 import pytest
 
-from bayeslab.checks import _answers
 from bayeslab_tools import notebook_files
 from bayeslab_tools.cli import main
 from bayeslab_tools.marking import schemes
-from bayeslab_tools.sheets import keys, storing
+from bayeslab_tools.sheets import keys
 from bayeslab_tools.sheets.nudging import another_machine, nudged
 from bayeslab_tools.sheets.recorder import Recorder
+from bayeslab_tutor import sheet_format
 from support.lessons import LESSONS, NOTEBOOKS
 from support.sheets import read, solutions
 
@@ -152,9 +152,9 @@ def test_numbers_from_another_machine_give_no_diff(sheet_06, error, kept):
     notebook = notebook_files.read(sheet_06)
     tutor = keys._tutor(notebook)
     text = keys._packed(tutor)[-1]
-    theirs = _answers.unpack(text)
+    theirs = sheet_format.unpack(text)
     (key,) = (key for key in theirs["exercises"] if key["name"] == "smooth_map")
     key["answers"][-1][0][0] += error
-    tutor.source = before = tutor.source.replace(text, storing.pack(theirs))
+    tutor.source = before = tutor.source.replace(text, sheet_format.pack(theirs))
     keys.record(notebook, sheet_06)
     assert (tutor.source == before) == kept

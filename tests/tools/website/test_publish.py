@@ -13,10 +13,11 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from bayeslab import Axis, Handle, Panel, Picture, Points, explore
-from bayeslab.draw import layout, marks, svg_painter
-from bayeslab_tools import contents, publish
+from bayeslab_draw import layout, marks, svg_painter
+from bayeslab_tools import publish
 from bayeslab_tools.cli import main
 from bayeslab_tools.errors import CourseError
+from bayeslab_tools.handout import contents
 from bayeslab_tools.website import figures, line_breaks, needs, runtime, site_folder
 from support.lessons import NOTEBOOKS
 

@@ -7,8 +7,8 @@ import io
 import json
 import sys
 
-from bayeslab.draw import conversation
-from bayeslab.draw.explorer import Explorer
+from bayeslab_draw import protocol
+from bayeslab_draw.explorer import Explorer
 
 _explorers: list[list[Explorer]] = []  # for each cell that has run, those that it showed
 
@@ -29,5 +29,5 @@ def run(source: str) -> str:
 
 
 def answer(cell: int, number: int, question: str) -> str:
-    reply = conversation.answer(_explorers[cell][number], json.loads(question))
+    reply = protocol.answer(_explorers[cell][number], json.loads(question))
     return json.dumps(reply, default=bytes.decode)  # a saved picture is SVG, and so text

@@ -1,5 +1,0 @@
-"""Read a table from a file as people really save it."""
-
-from bayeslab.tables.reader import read_table
-
-__all__ = ["read_table"]

@@ -1,0 +1,16 @@
+"""Turn the bytes of a user's file into text. Nothing else in the project guesses an encoding."""
+
+from typing import NamedTuple
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def decode(content: bytes) -> Decoded:
+    """As its byte-order mark says, or else as UTF-8, or else as Windows-1252."""
+    from bs4 import UnicodeDammit  # slow to load
+
+    decoded = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"])
+    return Decoded(decoded.unicode_markup or "", decoded.original_encoding or "utf-8")

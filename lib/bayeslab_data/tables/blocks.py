@@ -1,0 +1,174 @@
+"""Several tables in one sheet: find them, so as to ask which is meant, and cut one out.
+
+A row's shape has a letter for each cell: v for a number or a date, t for text, - for a mark of no
+value, and a space for nothing. Tables are sought side by side, and then stacked.
+"""
+
+import functools
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from bayeslab_data.tables.cells import are_units, is_comment, kind_of, sums_up
+from bayeslab_data.tables.reading import Reading, Row, check_shape, listed
+
+_LETTERS = {"number": "v", "date": "v", "text": "t", "empty": "-"}
+
+
+class Shape(NamedTuple):
+    line: int
+    cells: list[str]
+    letters: str
+
+
+def column_letters(number: int) -> str:
+    return column_letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
+
+
+def column_number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def cut_out(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
+    words = re.sub("[$ ]", "", str(reading.cells)).upper()
+    if not (ends := re.fullmatch(r"([A-Z]{1,3})([0-9]*):([A-Z]{1,3})([0-9]*)", words)):
+        raise ValueError(f'cells must be a range such as "E1:F9", but it is {reading.cells!r}')
+    columns, cells = slice(column_number(ends[1]) - 1, column_number(ends[3])), None
+    for row in itertools.takewhile(lambda row: row.line <= int(ends[4] or row.line), rows):
+        if row.line >= int(ends[2] or 0) and any(row.cells[columns]):
+            yield Row(row.line, cells := row.cells[columns])
+    if cells is None:
+        raise ValueError(f"there is nothing in cells={reading.cells!r}")
+
+
+def watch(rows: Iterable[Row], outline: list[Shape], reading: Reading) -> Iterator[Row]:
+    """Pass the rows on, and keep their shapes: of a long run of one, the first few and the last."""
+    previous, run, last = 0, 0, ""
+    for row in rows:
+        line, cells = row
+        letters = "".join(
+            ["v" if c[-1:].isdigit() and c[0] in "-0123456789" else _letter(c) for c in cells]
+        )
+        if line > previous + 1:
+            outline.append(Shape(line, [], last := ""))
+        previous, run = line, run + 1 if letters == last else 0
+        if run > 5:
+            outline[-1] = Shape(line, cells, letters)
+        elif line >= (reading.header_line or 0) and not _is_aside(cells, letters):
+            outline.append(Shape(line, cells, last := letters))
+        yield row
+
+
+def _is_aside(cells: list[str], letters: str) -> bool:
+    return is_comment(cells[0]) or "v" in letters and sums_up(cells)
+
+
+@functools.lru_cache(1000)
+def _letter(cell: str) -> str:
+    return _LETTERS[kind_of(cell)] if cell else " "
+
+
+def refuse_several(outline: list[Shape], reading: Reading, is_sure: bool) -> None:
+    """Export details have one column of values, so as a rule a table needs two."""
+    check_shape(len(outline) // 2, width := max((len(row.letters) for row in outline), default=0))
+    strips = _strips([row._replace(letters=row.letters.ljust(width)) for row in outline])
+    fewest = 1 if is_sure or len(strips) > 1 else 2
+    found = dict(block for strip in strips for block in _stacked(outline, *strip, fewest))
+    if len(found) > 1:
+        reading.blocks = list(found)
+        each = "; ".join(f"{at} ({listed(found[at]) or 'no names'})" for at in reading.blocks[:8])
+        raise ValueError(
+            f"there seem to be {len(found)} tables: {each}{'; …' * (len(found) > 8)}. Choose one, "
+            f'such as cells="{reading.blocks[0]}". If variables run along rows, transpose them.'
+        ) from None
+
+
+def _strips(rows: list[Shape]) -> list[tuple[int, int]]:
+    """The ranges of columns that hold tables side by side; or else one range, of them all."""
+    rows = [row for row in rows if row.cells]
+    columns = ["".join(column) for column in zip(*(row.letters for row in rows))]
+    heads = {at: m for at, c in enumerate(columns) if (m := re.match(r"(?:t*+ ++)*+(t++)v.*v", c))}
+
+    def starts_late(late: int, early: int) -> bool:
+        """Whether one column has its name beside the other's values, and none beside its name."""
+        (top, first), (their_top, their_first) = heads[late].span(1), heads[early].span(1)
+        is_beside = top >= their_first and set(columns[early][top : first + 1]) == {"v"}
+        return is_beside and not columns[late][their_top:their_first].strip()
+
+    steps = {a + 1 for a, b in itertools.pairwise(heads) if starts_late(a, b) or starts_late(b, a)}
+    cuts = sorted({0, len(columns), *steps, *(at for at, c in enumerate(columns) if c.isspace())})
+    strips, ends, names = [], set(), list[str]()
+    for left, right in itertools.pairwise(cuts):
+        valued = [at for at in range(left, right) if columns[at].count("v") > 1]
+        if valued and (steps or right - left - columns[left].isspace() > 1):
+            strips.append((left, right))
+            ends.add(max(columns[at].rfind("v") for at in valued))
+            names += {rows[heads[at].start(1)].cells[at] for at in valued if at in heads}
+    # An empty column may be mere spacing, so the two sides must differ in length or share a name.
+    are_apart = steps or len(ends) > 1 or len(set(names)) < len(names)
+    return strips if are_apart and len(strips) > 1 else [(0, len(columns))]
+
+
+def _stacked(
+    outline: list[Shape], left: int, right: int, fewest: int
+) -> Iterator[tuple[str, list[str]]]:
+    """The range and the names of each table in these columns, from the top down."""
+    rows = [Shape(n, c[left:right], s[left:right].ljust(right - left)) for n, c, s in outline]
+    sketch = "".join("v" if "v" in r.letters else "t" if r.letters.strip() else " " for r in rows)
+    tables: list[tuple[list[Shape], list[Shape]]] = []  # the heading, and the values under it
+    before: list[Shape] = []
+    for part in re.finditer("([t ]*)(v+)", sketch.rstrip("t ")):
+        above = [row for row in rows[slice(*part.span(1))] if row.letters.strip()]
+        values, after_gap = rows[slice(*part.span(2))], part[1].startswith(" ")
+        top = tables[-1][0] if tables else []
+        if heading := _heading(above, values[0]):
+            is_repeat = above == heading and any(row.cells == heading[0].cells for row in top)
+            is_new = not is_repeat and (values[0].letters.count("v") > 1 or after_gap)
+        elif above and not top and _labels(before) == _labels(values) != []:
+            is_new = True  # its variables run along rows, under a title
+        else:
+            is_new = after_gap and _fill_other_columns(values, before, top)
+        if is_new or not tables:
+            tables.append((heading, []))
+        tables[-1][1].extend(before := values)
+    for heading, values in tables:
+        kinds = _kinds(values)
+        valued = [at for at, kind in enumerate(kinds) if "v" in kind]
+        is_minor = values[0].letters.lstrip()[0] != "v" or values == tables[0][1][:4]
+        is_details = is_minor and not heading and any(names for names, _ in tables)
+        if len(values) > 1 and len(valued) >= fewest and (fewest == 1 or not is_details):
+            first, last = valued[0], max(len(row.letters.rstrip()) for row in heading + values)
+            while first and sum(row.letters[first - 1] != " " for row in values) > len(values) / 2:
+                first -= 1
+            start, corner = (
+                (heading or values)[0],
+                f"{column_letters(left + last)}{values[-1].line}",
+            )
+            names = [name for name in start.cells[first:last] if name and heading]
+            yield f"{column_letters(left + first + 1)}{start.line}:{corner}", names
+
+
+def _fill_other_columns(values: list[Shape], before: list[Shape], heading: list[Shape]) -> bool:
+    """Whether a column stops, or one with no name starts. A named one may just start late."""
+    names = heading[0].letters if heading else itertools.repeat(" ")
+    return min(len(before), len(values)) > 1 and any(
+        (was, now) == ({"v"}, {" "}) or (was, now, name) == ({" "}, {"v"}, " ")
+        for was, now, name in zip(_kinds(before), _kinds(values), names)
+    )
+
+
+def _heading(above: list[Shape], row: Shape) -> list[Shape]:
+    """The row of names just above the values, with the row of units if there is one."""
+    heading = above[-2:] if len(above) > 1 and are_units(above[-1].cells) else above[-1:]
+    over = [at for at, letter in enumerate(row.letters) if letter == "v"]
+    names = [top.cells[at] for top in heading[:1] for at in over if top.letters[at] == "t"]
+    return heading if len(set(names)) == len(names) > len(over) / 2 else []
+
+
+def _kinds(rows: list[Shape]) -> list[set[str]]:
+    return [set(column) for column in zip(*{row.letters for row in rows})]
+
+
+def _labels(rows: list[Shape]) -> list[str]:
+    return [row.cells[0] for row in rows if len(rows) > 1 and re.match("t *v *v", row.letters)]

@@ -1,0 +1,1 @@
+"""What goes out to students, and how their copies are made and updated."""

@@ -1,0 +1,1 @@
+"""The first stage of marking: who handed in what."""

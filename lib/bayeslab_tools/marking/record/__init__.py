@@ -1,0 +1,1 @@
+"""What a marks folder remembers from one run to the next."""

@@ -1,0 +1,1 @@
+"""The last stage of marking: pages, tables and gradebooks."""

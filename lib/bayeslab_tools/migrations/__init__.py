@@ -1,0 +1,1 @@
+"""Everything that reads a format which an earlier release stored."""

@@ -1,0 +1,201 @@
+"""A question that is answered by hand: its numbers for one student, and the verdict on an answer.
+
+Givens are picked from stored lists by integer arithmetic, so they are the same on any machine.
+"""
+
+import contextlib
+import hashlib
+import inspect
+import math
+import re
+import sys
+import unicodedata
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from bayeslab_tutor import plain_answers, sheet_format
+from bayeslab_tutor.verdicts import CORRECT, MISTAKE, NOT_ATTEMPTED, WRONG, Verdict
+
+ID, ILL_FORMED = "student_id", "ill formed"
+_BLANK = re.compile(r"\{\{([^{}]+?)(?::([^{}:\]]*))?\}\}")
+
+
+@dataclass(frozen=True)
+class Question:
+    number: str
+    points: float
+    personal: bool  # its numbers come from the student's id, and the sheet lacks the secrets
+    text: str
+    givens: dict[str, list[Any]]
+    usable: str  # a 0 or a 1 for each combination of the givens
+    precision: dict[str, Any]  # figures, places or within; nothing for a whole number
+    options: list[str]
+    several: bool
+    picture: str  # this and the other functions are defined by `code`
+    code: str
+    # The secrets. A wrong option is a mistake that is named by its text.
+    solution: str = ""
+    mistakes: list[dict[str, str]] = field(default_factory=list)
+    working: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"answer_{self.number}"
+
+    @property
+    def group(self) -> str:
+        """What the parts of one question have in common."""
+        return re.sub(r"(?<=\d)[a-z]$", "", self.number)
+
+    @cached_property
+    def functions(self) -> dict[str, Any]:
+        return sheet_format.load_code(self.code)
+
+    def places(self, value: float) -> int | None:
+        if "figures" in self.precision:
+            return self.precision["figures"] - 1 - int(f"{value:.11e}".partition("e")[2])
+        return self.precision.get("places")
+
+    def margin(self, value: float) -> float:
+        """A little over half of the last place that is asked for, so that a 5 may go either way."""
+        places = self.places(value)
+        return self.precision.get("within", 0) + 1e-9 if places is None else 0.51 * 10**-places
+
+    @property
+    def form(self) -> str:
+        if self.options:
+            return 'every letter that applies, as in "AC"' * self.several or 'one letter, as in "A"'
+        forms = {"figures": "{:g} significant figures", "places": "{:g} decimal places"}
+        for kind, amount in self.precision.items():
+            words = forms.get(kind, "within {:g}").format(amount)
+            return f"a number, to {words.removesuffix('s') if amount == 1 else words}"
+        return "a whole number"
+
+
+def tidy_id(value: Any) -> str:
+    """An id without its case and spacing, or "" if `value` is none."""
+    text = str(value) if type(value) in (str, int) else ""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())[:100]
+
+
+def _hash(*words: Any) -> int:
+    return int(hashlib.sha256("\n".join(map(str, words)).encode(errors="replace")).hexdigest(), 16)
+
+
+class Variant:
+    """A question with its numbers. `seed` is an id, or counts the sets of practice numbers."""
+
+    def __init__(self, question: Question, seed: int | str) -> None:
+        self.question, self.seed = question, seed
+        usable = [index for index, flag in enumerate(question.usable) if flag == "1"]
+        count = len(usable)
+        # A long stride with no factor in common meets every combination before any comes again.
+        stride = next(n for n in range(count * 618 // 1000, count) if math.gcd(n, count) == 1)
+        steps = seed if isinstance(seed, int) else _hash(question.group, seed)
+        index, self.givens = usable[steps * stride % count], {}
+        for name, values in reversed(question.givens.items()):
+            index, position = divmod(index, len(values))
+            self.givens[name] = sheet_format.load_input(values[position])
+        shuffled = sorted(question.options, key=lambda text: _hash(question.number, seed, text))
+        self.options = dict(zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", shuffled))
+
+    def call(self, name: str) -> Any:
+        function = self.question.functions[name]
+        return function(**{n: self.givens[n] for n in inspect.signature(function).parameters})
+
+    def fill(self, text: str, default: str = ".6g", **more: Any) -> str:
+        def show(value: Any, style: str | None) -> str:
+            if isinstance(value, list):
+                return ", ".join(show(item, style) for item in value)
+            return format(value, style or (default if isinstance(value, float) else ""))
+
+        names = self.question.functions | self.givens | more
+        return _BLANK.sub(lambda m: show(plain_answers.plain(eval(m[1], names)), m[2]), text)
+
+    @property
+    def statement(self) -> str:
+        options = (f"**{letter}.** {text}" for letter, text in self.options.items())
+        return self.fill("\n\n".join([self.question.text, *options]))
+
+    @cached_property
+    def right(self) -> Any:
+        if not self.options:
+            return plain_answers.plain(self.call(self.question.solution))
+        wrong = [mistake["name"] for mistake in self.question.mistakes]
+        return "".join(letter for letter, text in self.options.items() if text not in wrong)
+
+    @property
+    def shown_answer(self) -> str:
+        if (places := self.question.places(self.right)) is None:
+            return f"{self.right:.6g}" if self.question.precision else str(self.right)
+        return f"{round(self.right, places):.{max(places, 0)}f}"
+
+    @property
+    def worked(self) -> str:
+        return f"**Answer: {self.shown_answer}.** {self.working}"
+
+    @property
+    def picture(self) -> Any:
+        return self.question.picture and self.call(self.question.picture)
+
+    @property
+    def working(self) -> str:
+        """It may quote the solution's own variables, which are seen as the solution returns."""
+        steps: dict[str, Any] = {}
+        if solution := self.question.functions.get(self.question.solution):
+            code, before = solution.__code__, sys.getprofile()
+            sys.setprofile(lambda frame, *_: frame.f_code is code and steps.update(frame.f_locals))
+            try:
+                self.call(self.question.solution)
+            finally:
+                sys.setprofile(before)
+        return self.fill(self.question.working, ".4g", **steps | {"answer": self.right})
+
+    def read(self, answer: Any) -> Any:
+        """A plain answer as a number or as sorted letters; or else a verdict on its form."""
+        question = self.question
+        if answer in ({"other": "ellipsis"}, "", None):
+            gap = "between the quotes" if self.options else "in place of the three dots"
+            return Verdict(NOT_ATTEMPTED, f"Type your answer {gap}, and run the cell again.")
+        if self.options:
+            letters = set(re.sub(r"\bAND\b|^\{'SET'|\W", "", str(answer).upper()))
+            if letters and letters <= set(self.options) and (question.several or len(letters) == 1):
+                return "".join(sorted(letters))
+            return Verdict(ILL_FORMED, f"Give {question.form}, from A to {max(self.options)}.")
+        with contextlib.suppress(ValueError, ArithmeticError):
+            if isinstance(answer, str) and len(answer) < 50:
+                text = answer.strip().replace("\N{MINUS SIGN}", "-")
+                number = Fraction(text) if "/" in text else float(text.removesuffix("%"))
+                answer = float(number / 100 if text.endswith("%") else number)
+            is_number = type(answer) in (int, float) and math.isfinite(answer)
+            if is_number and (question.precision or abs(answer - round(answer)) < 1e-9):
+                return answer
+        comma = " Write a decimal point, and no commas." * ("," in str(answer))
+        return Verdict(ILL_FORMED, f"Give {question.form}.{comma}")
+
+    def judge(self, answer: Any) -> Verdict:
+        got, question = self.read(answer), self.question
+        if isinstance(got, Verdict):
+            return got
+        why = {mistake["name"]: mistake["message"] for mistake in question.mistakes}
+        if self.options:
+            if wrong := [letter for letter in got if letter not in self.right]:
+                said = (f"Not {letter}. {why[self.options[letter]]}" for letter in wrong)
+                return Verdict(MISTAKE, self.fill(" ".join(said)), self.options[wrong[0]])
+            missed = Verdict(WRONG, "All that you chose is right, but there is more.")
+            return Verdict(CORRECT) if got == self.right else missed
+
+        def is_near(value: float, slack: float = 1) -> bool:
+            return abs(got - value) <= slack * question.margin(value)
+
+        if is_near(self.right):
+            return Verdict(CORRECT)
+        if name := next((name for name in why if is_near(self.call(name))), None):
+            return Verdict(MISTAKE, self.fill(why[name]), name)
+        if question.precision and is_near(self.right, 2 if "within" in question.precision else 10):
+            return Verdict(WRONG, f"Close. Round only at the end, and give {question.form}.")
+        if 0 < self.right < 1 and math.isclose(got, 100 * self.right, rel_tol=0.05):
+            return Verdict(WRONG, "That is 100 times too large: give a fraction, not a percentage.")
+        return Verdict(WRONG, "Check the sign." if is_near(-self.right) else "Go over each step.")
