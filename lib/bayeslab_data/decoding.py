@@ -8,8 +8,10 @@ class Decoded(NamedTuple):
     encoding: str
 
 
-def decode(content: bytes) -> Decoded:
-    """As its byte-order mark says, or else as UTF-8, or else as Windows-1252."""
+def decode(content: bytes, encoding: str | None = None) -> Decoded:
+    """In the given `encoding`; or as the byte-order mark says, or as UTF-8, or as Windows-1252."""
+    if encoding is not None:
+        return Decoded(content.decode(encoding), encoding)
     from bs4 import UnicodeDammit  # slow to load
 
     decoded = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"])

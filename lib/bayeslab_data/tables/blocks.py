@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from bayeslab_data.tables.cells import are_units, is_comment, kind_of, sums_up
-from bayeslab_data.tables.reading import Reading, Row, check_shape, listed
+from bayeslab_data.tables.reading import NeedsOption, Reading, Row, check_shape, listed
 
 _LETTERS = {"number": "v", "date": "v", "text": "t", "empty": "-"}
 
@@ -33,13 +33,15 @@ def column_number(letters: str) -> int:
 def cut_out(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
     words = re.sub("[$ ]", "", str(reading.cells)).upper()
     if not (ends := re.fullmatch(r"([A-Z]{1,3})([0-9]*):([A-Z]{1,3})([0-9]*)", words)):
-        raise ValueError(f'cells must be a range such as "E1:F9", but it is {reading.cells!r}')
+        raise NeedsOption(
+            f'cells must be a range such as "E1:F9", but it is {reading.cells!r}', cells=[]
+        )
     columns, cells = slice(column_number(ends[1]) - 1, column_number(ends[3])), None
     for row in itertools.takewhile(lambda row: row.line <= int(ends[4] or row.line), rows):
         if row.line >= int(ends[2] or 0) and any(row.cells[columns]):
             yield Row(row.line, cells := row.cells[columns])
     if cells is None:
-        raise ValueError(f"there is nothing in cells={reading.cells!r}")
+        raise NeedsOption(f"there is nothing in cells={reading.cells!r}", cells=[])
 
 
 def watch(rows: Iterable[Row], outline: list[Shape], reading: Reading) -> Iterator[Row]:
@@ -78,9 +80,10 @@ def refuse_several(outline: list[Shape], reading: Reading, is_sure: bool) -> Non
     if len(found) > 1:
         reading.blocks = list(found)
         each = "; ".join(f"{at} ({listed(found[at]) or 'no names'})" for at in reading.blocks[:8])
-        raise ValueError(
+        raise NeedsOption(
             f"there seem to be {len(found)} tables: {each}{'; …' * (len(found) > 8)}. Choose one, "
-            f'such as cells="{reading.blocks[0]}". If variables run along rows, transpose them.'
+            f'such as cells="{reading.blocks[0]}". If variables run along rows, transpose them.',
+            cells=reading.blocks,
         ) from None
 
 

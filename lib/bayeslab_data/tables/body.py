@@ -15,7 +15,7 @@ from bayeslab_data.tables.cells import (
     kind_of,
 )
 from bayeslab_data.tables.layout import NO_DATA, column_names, find_layout, tally
-from bayeslab_data.tables.reading import Reading, Row, check_shape, listed
+from bayeslab_data.tables.reading import NeedsOption, Reading, Row, check_shape, listed
 
 Columns = tuple[dict[str, str], Sequence[int]]  # by name, with each row's line
 _BATCH = 200  # rows held as Python objects before they are packed
@@ -23,7 +23,7 @@ _NOTES = re.compile(r"(?i)(?:source|note|footnote)s?(?::|$)|©")  # how they may
 _DETAIL = re.compile(r"(?i)(?:exported|generated|created|downloaded|(?:last )?updated)\b|.*:$")
 
 
-class SecondTable(ValueError):
+class SecondTable(NeedsOption):
     """New names turned up among the data."""
 
 
@@ -38,9 +38,10 @@ def columns_of(rows: Iterable[Row], reading: Reading) -> Columns:
         if extra and is_whole and extra not in NO_VALUE - {"*"} and not re.search(r"\d", extra):
             flags[line] = extra
         elif extra or reading.separator in TOKENS:
-            raise ValueError(
+            raise NeedsOption(
                 f"line {line} has {len(cells)} cell(s), but the table has {width} column(s). Mend "
-                "it, with NA for an empty cell or quotes round one, or pass the right separator=."
+                "it, with NA for an empty cell or quotes round one, or pass the right separator=.",
+                separator=[],
             )
         elif len(cells) < width:
             short.append(line)
@@ -78,7 +79,11 @@ def _data(
         elif second and any(map(is_value, cells)):
             if not reading.header_line:
                 advice = f"Pass header_line={second} to read that one, or else cells=."
-                raise SecondTable(f"a second table seems to start on line {second}. {advice}")
+                raise SecondTable(
+                    f"a second table seems to start on line {second}. {advice}",
+                    header_line=[second],
+                    cells=[],
+                )
             reading.notes.append(f"Stopped at line {second}, where another table starts.")
             kept = [row for row in kept if row.line < second]
             break

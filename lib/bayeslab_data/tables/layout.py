@@ -17,7 +17,7 @@ from bayeslab_data.tables.cells import (
     uncommented,
     usual_width,
 )
-from bayeslab_data.tables.reading import SAMPLE, Reading, Row, check_shape, quoted
+from bayeslab_data.tables.reading import SAMPLE, NeedsOption, Reading, Row, check_shape, quoted
 
 NO_DATA = "the file has column names but no rows of data"
 _ROUGH_NUMBER = re.compile(r"(?:[<>~≈]|about|approx\.?|ca?\.) ?-?\d")
@@ -33,7 +33,10 @@ def find_layout(
         if len(rows) == SAMPLE:
             break
     if told and (not rows or rows[0].line != told):
-        raise ValueError(f"header_line={told}, but that line is empty or past the end of the file")
+        raise NeedsOption(
+            f"header_line={told}, but that line is empty or past the end of the file",
+            header_line=[],
+        )
     if not rows:
         raise ValueError("the file is empty")
     kinds = _kinds(rows)
@@ -130,7 +133,10 @@ def _find_header(
             could_be_data &= max(labels.values(), default=1) == 1  # or it would recur
             if could_be_data and distinct and lower.line == upper.line + 1:
                 either = f"header_line={upper.line} or header_line={lower.line}"
-                raise ValueError(f"either of two lines may hold the column names. Pass {either}.")
+                raise NeedsOption(
+                    f"either of two lines may hold the column names. Pass {either}.",
+                    header_line=[upper.line, lower.line],
+                )
         leads_on = not tally(rows[top].cells, kinds)[1] or rows[top].line == lower.line + 1
         if leads_on and (is_full(lower) or sum(map(bool, lower.cells)) > 1):
             return lower, None, top
@@ -142,7 +148,9 @@ def _find_header(
     if reading.header_line is None and (misfits or _counts_up(rows[top:], valued)):
         line = (misfits or [rows[top]])[-1].line
         either = f"header_line={line} if it is names, or header_line=0 if it is data"
-        raise ValueError(f"line {line} may be column names or data. Pass {either}.")
+        raise NeedsOption(
+            f"line {line} may be column names or data. Pass {either}.", header_line=[line, 0]
+        )
     return None, None, top
 
 
@@ -171,9 +179,10 @@ def _fitted(header: Row, data: list[Row], width: int, reading: Reading) -> list[
     names, separator = header.cells, reading.separator
     for mark in ",;" * (len(names) == 1 and not reading.decimal):
         if mark in names[0] and all(r.cells[0].count(mark) == names[0].count(mark) for r in data):
-            raise ValueError(
+            raise NeedsOption(
                 f"each row, such as {quoted(data[0].cells[0])}, is all in one cell. Split it with "
-                'a spreadsheet\'s Text to Columns, or pass decimal="," if it is one value.'
+                'a spreadsheet\'s Text to Columns, or pass decimal="," if it is one value.',
+                decimal=[","],
             )
     if len(names) != width or not all(is_comment(row.cells[0]) for row in data):
         names = uncommented(names, separator)
@@ -183,10 +192,12 @@ def _fitted(header: Row, data: list[Row], width: int, reading: Reading) -> list[
         reading.notes.append("There is one name too few, so column 1 was taken for row numbers.")
     too_few = len(names) < width and any(any(row.cells[len(names) :]) for row in data)
     if too_few or separator in TOKENS and len(names) > width:
-        raise ValueError(
+        raise NeedsOption(
             f"line {header.line} has {len(names)} name(s), but line {data[0].line} has "
             f"{len(data[0].cells)} cell(s). If that line is a title, pass header_line=0. Otherwise "
-            "pass the right separator=, or put quotation marks round cells that contain it."
+            "pass the right separator=, or put quotation marks round cells that contain it.",
+            header_line=[0],
+            separator=[],
         )
     return names
 

@@ -24,7 +24,7 @@ from bayeslab_data.tables import blocks, values, workbooks
 from bayeslab_data.tables.body import Columns, SecondTable, columns_of
 from bayeslab_data.tables.cells import MISSING, NO_VALUE, sums_up
 from bayeslab_data.tables.reading import MAX_BYTES, SAMPLE, Reading, Row, check_shape, check_size
-from bayeslab_data.tables.text import decode, find_separator, split_rows, text_rows
+from bayeslab_data.tables.text import as_text, find_separator, split_rows, text_rows
 
 File = str | os.PathLike[str] | BinaryIO
 _ENDING = 40  # lines in which the short cut looks for a footer
@@ -75,7 +75,7 @@ def read(path: File, reading: Reading) -> pd.DataFrame:
     elif reading.sheet is not None:
         raise ValueError("sheet is for workbooks, and this is a text file")
     else:
-        text = decode(content, reading)
+        text = as_text(content, reading)
         reading.separator = reading.separator or find_separator(text, reading)
         rows = text_rows(text, reading.separator)
     reading.top = list(itertools.islice(rows, min(line, len(content)) + SAMPLE))

@@ -8,6 +8,18 @@ MAX_BYTES, _MAX_CELLS, _MAX_COLUMNS = 50_000_000, 25_000_000, 5_000
 SAMPLE = 240  # rows that decide the layout
 
 
+class NeedsOption(ValueError):
+    """The file cannot be read until an option of `read_table` is given.
+
+    `options` has the name of each option that the message asks for, with the values that it
+    suggests. Any one of these is enough to go on. The list is empty if there is none to offer.
+    """
+
+    def __init__(self, message: str, **options: Sequence[object]) -> None:
+        super().__init__(message)
+        self.options = {name: list(values) for name, values in options.items()}
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]

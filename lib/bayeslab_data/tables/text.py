@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from bayeslab_data import decoding
+from bayeslab_data.decoding import decode
 from bayeslab_data.tables.cells import (
     TOKENS,
     are_units,
@@ -19,34 +19,38 @@ from bayeslab_data.tables.cells import (
     uncommented,
     usual_width,
 )
-from bayeslab_data.tables.reading import Reading, Row, check_shape, quoted
+from bayeslab_data.tables.reading import NeedsOption, Reading, Row, check_shape, quoted
 
 _LONGEST_LINE, _LINES = 1_000_000, 80  # the lines that decide the separator
 _DECORATION = re.compile(r"```\w*|(?=[-=_+|: ]++$).*?[-=_]{3}.*")
+_END_OF_FILE = "\n\x1a\0"  # what DOS and data loggers leave after the last line
 _CONTROL = "[\x01-\x08\x0e-\x19]"
 _NOT_A_TABLE = r'(?i)\s*(?:%PDF|<\?xml|<!DOCTYPE|<html|<table|(?:\[\s*)?\{\s*"|\[\s*\[)'
 
 
-def decode(content: bytes, reading: Reading) -> str:
+def as_text(content: bytes, reading: Reading) -> str:
     """The text, with plain line ends. Excel's own way to name the separator is taken off it."""
-    if (name := reading.encoding) is None:
-        text, name = decoding.decode(content)
-        if name != "utf-8":
-            reading.notes.append(f"The text was read as {name}. If it looks wrong, pass encoding=.")
-    else:
-        try:
-            text = content.decode(name)
-        except (LookupError, UnicodeError) as error:
-            raise ValueError(f"encoding={name!r} cannot read this file: {error}") from None
-    if "\0" in text:  # padding
-        text = text.replace("\0", "")
-        reading.notes.append('Dropped zero bytes. If that is wrong, try encoding="utf-16-le".')
-    start = text[:2000]
-    if re.match(_NOT_A_TABLE, start) or len(re.findall(_CONTROL, start)) > len(start) / 100:
-        raise ValueError("this is not a table. Save it as CSV or .xlsx, or name its encoding=.")
+    try:
+        text, encoding = decode(content, reading.encoding)
+    except (LookupError, UnicodeError) as error:
+        message = f"encoding={reading.encoding!r} cannot read this file: {error}"
+        raise NeedsOption(message, encoding=[]) from None
+    if reading.encoding is None and encoding != "utf-8":
+        reading.notes.append(f"The text was read as {encoding}. If it looks wrong, pass encoding=.")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.replace("\ufeff", "").rstrip("\n\x1a")
+    text = text.replace("\ufeff", "").rstrip(_END_OF_FILE)  # files that were joined have more marks
+    start = text[:2000]
+    if re.match(_NOT_A_TABLE, start) or len(re.findall(_CONTROL, start)) > len(start) / 100:
+        message = "this is not a table. Save it as CSV or .xlsx, or name its encoding=."
+        raise NeedsOption(message, encoding=[])
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise NeedsOption(
+            f"line {line} has zero bytes, which text does not. Save the file again, or pass "
+            'encoding="utf-16-le" or encoding="utf-16-be" if it is UTF-16 with no byte-order mark.',
+            encoding=["utf-16-le", "utf-16-be"],
+        )
     if hint := re.match(r'"?sep=(.)"?$', text[:8], re.M):
         reading.separator, text = reading.separator or hint[1], text[hint.end() :]
     if not re.search(r'[^\s,;"]', text):
@@ -165,9 +169,11 @@ def find_separator(text: str, reading: Reading) -> str:
     if best != "," or not ranks[best][1] or not data or not all(map(is_number, data)):
         return best
     if reading.decimal is None:
-        raise ValueError(
+        raise NeedsOption(
             f"{quoted(next((line for line in data if ',' in line), data[0]))} may be one "
-            'number or two. Pass separator="," for two columns, or decimal="," for one.'
+            'number or two. Pass separator="," for two columns, or decimal="," for one.',
+            separator=[","],
+            decimal=[","],
         )
     return "\n" if reading.decimal == "," else ","
 

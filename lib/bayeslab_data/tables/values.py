@@ -13,7 +13,7 @@ import pandas as pd
 
 from bayeslab_data.tables import cells
 from bayeslab_data.tables.cells import FLAG, MISSING, NO_VALUE, POINT, is_number, is_value, kind_of
-from bayeslab_data.tables.reading import Reading, listed, quoted
+from bayeslab_data.tables.reading import NeedsOption, Reading, listed, quoted
 
 Numbers = dict[str, np.ndarray]
 # These two search a whole column, in which each cell has a newline before and after it.
@@ -57,10 +57,11 @@ def as_numbers(columns: dict[str, str], lines: Sequence[int], reading: Reading) 
             if "," in shown or "," in cell:
                 notes[name] = f"In {quoted(name)}, {cell} was read as {values[at]:.12g}."
         elif shown or reading.separator == ";" or "," in columns[name] or gapped(values):
-            raise ValueError(
+            raise NeedsOption(
                 f"in column {quoted(name)}, {cell} (line {lines[at]}) may mean "
                 f'{found[","][at]:.12g} or {found["."][at]:.12g}. Pass decimal="," for the '
-                'first, or decimal="." for the second.'
+                'first, or decimal="." for the second.',
+                decimal=[",", "."],
             )
         else:
             notes[""] = f'The point in {cell} was read as a decimal point, not decimal=",".'
@@ -101,7 +102,9 @@ def _by_mark(name: str, column: str, lines: Sequence[int], reading: Reading) -> 
     if len(misfits) == 2 and all(cell in NO_VALUE or is_number(cell) for cell in _cells(column)):
         comma, point = (f"{_cells(column)[at]} (line {lines[at]})" for at in misfits)
         advice = "Mend one, or pass decimal= to keep the column as text."
-        raise ValueError(f"column {quoted(name)} has both {point} and {comma}. {advice}")
+        raise NeedsOption(
+            f"column {quoted(name)} has both {point} and {comma}. {advice}", decimal=[".", ","]
+        )
     if found and symbols:
         reading.units.setdefault(name, symbols[0])
     if found and flags:
@@ -177,7 +180,7 @@ def _year_last(where: str, words: list[str], reading: Reading) -> pd.DatetimeInd
     is_like_a_year = min(starts) > 12 and max(ends) <= 31 and len(ends) > len(starts)
     if is_like_a_year and reading.day_first is None:
         advice = "If so, save the years with four digits. If not, pass day_first=True."
-        raise ValueError(f"{where} {words[0]} may start with the year. {advice}")
+        raise NeedsOption(f"{where} {words[0]} may start with the year. {advice}", day_first=[True])
     full = [year if len(year) == 4 else ("20" if year < "69" else "19") + year for year in years]
     options = []
     for day_first, months, days in [(True, seconds, firsts), (False, firsts, seconds)]:
@@ -188,7 +191,8 @@ def _year_last(where: str, words: list[str], reading: Reading) -> pd.DatetimeInd
         word = words[at := differ.argmax()]
         one, other = (dates[at].month_name() for dates in options)
         if marks[0] != ".":  # with points, few people put the month first
-            raise ValueError(f"{where} {word} is {one} with day_first=True, or {other} with False")
+            either = f"{one} with day_first=True, or {other} with day_first=False"
+            raise NeedsOption(f"{where} {word} is in {either}.", day_first=[True, False])
         reading.notes.append(f"{word} was read as in {one}. Pass day_first=False for {other}.")
     return options[0] if options else None
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from bayeslab_data.tables.blocks import column_number
 from bayeslab_data.tables.cells import POINT, is_number
-from bayeslab_data.tables.reading import Reading, Row, check_shape, check_size
+from bayeslab_data.tables.reading import NeedsOption, Reading, Row, check_shape, check_size
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -31,7 +31,10 @@ def sheet_rows(content: bytes, reading: Reading) -> Iterator[Row]:
             reading.sheets = [str(name) for name in book.sheet_names if shows[name]]
             sheet = _only_sheet(book, reading) if reading.sheet is None else reading.sheet
             if sheet not in book.sheet_names:
-                raise ValueError(f"sheet must be one of {book.sheet_names}, but it is {sheet!r}")
+                raise NeedsOption(
+                    f"sheet must be one of {book.sheet_names}, but it is {sheet!r}",
+                    sheet=reading.sheets,
+                )
             return iter(_rows(book, sheet))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise ValueError(f"this workbook is damaged or locked ({error}). Save it again.") from None
@@ -53,7 +56,9 @@ def _only_sheet(book: pd.ExcelFile, reading: Reading) -> str:
     starts = {name: _rows(book, name, 200) for name in names}
     tables = [n for n in names if holds_data(starts[n])] or [n for n in names if starts[n]]
     if len(tables) > 1:
-        raise ValueError(f"the sheets {tables} all hold tables. Pass one, as sheet={tables[0]!r}.")
+        raise NeedsOption(
+            f"the sheets {tables} all hold tables. Pass one, as sheet={tables[0]!r}.", sheet=tables
+        )
     reading.notes.append(f"Read the sheet {(tables or names)[0]!r}, one of {len(names)}.")
     return (tables or names)[0]
 

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 from bayeslab import read_table
+from bayeslab_data.tables import NeedsOption
 from bayeslab_data.tables import reader as tables
 from bayeslab_data.tables.text import text_rows
 
@@ -141,7 +142,7 @@ def test_what_was_skipped_or_assumed_is_reported():
 XY, KY = {"x": [1, 2], "y": [1.5, 2.5]}, {"k": ["a", "b"], "y": [1, 3]}
 FORMS = {
     "old Mac line ends": ("x,y\r1,1.5\r2,2.5\r", XY),
-    "UTF-16 with no mark": ("x,y\n1,1.5\n2,2.5".encode("utf-16-be"), XY),
+    "a logger's padding": ("x,y\n1,1.5\n2,2.5\n\0\0\0", XY),
     "Excel's hint": ("sep=;\nx;y\n1;1,5\n2;2,5", XY),
     "code fence": ("```csv\nx,y\n1,1.5\n2,2.5\n```", XY),
     "Markdown": ("| x | y |\n|---|---|\n| 1 | 1.5 |\n| 2 | 2.5 |", XY),
@@ -300,6 +301,7 @@ def test_time_zones_are_brought_to_utc_and_impossible_dates_stay_text():
 
 TWO_TABLES = "x,y\n1,2\n3,4\n\np,q\n5,6\n7,8"
 AMBIGUOUS = [
+    ("x,y\n1,1.5\n2,2.5".encode("utf-16-be"), {"encoding": "utf-16-be"}, [1.5, 2.5]),
     ((FILES / "ambiguous_thousands.txt").read_bytes(), {"decimal": ","}, [1.25, 2.5, 3.75]),
     ((FILES / "ambiguous_thousands.txt").read_bytes(), {"decimal": "."}, [1250, 2500, 3750]),
     ("x;y\n1;1.250\n2;2.500", {"decimal": ","}, [1250, 2500]),
@@ -326,8 +328,10 @@ AMBIGUOUS = [
 
 @pytest.mark.parametrize(("content", "option", "last"), AMBIGUOUS, ids=range(len(AMBIGUOUS)))
 def test_an_ambiguous_file_names_the_argument_that_settles_it(content, option, last):
-    with pytest.raises(ValueError, match=f"{next(iter(option))}="):
+    [(name, value)] = option.items()
+    with pytest.raises(NeedsOption, match=f"{name}=") as asked:
         read(content)
+    assert value in asked.value.options[name]
     assert read(content, **option).iloc[:, -1].tolist() == last
 
 
