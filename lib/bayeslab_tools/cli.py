@@ -1,6 +1,7 @@
 """The entry point. Each command is a module here with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,6 +17,9 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # A name such as Łukasz must not end a command whose output goes to a file on Windows.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     name = " ".join(["bayeslab", *words[:1]])
     try:

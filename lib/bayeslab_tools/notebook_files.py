@@ -1,25 +1,14 @@
-"""Find, read, run and write notebooks, in a normal form that gives no needless diff."""
+"""Find, read and write notebooks, in a normal form that gives no needless diff."""
 
-import contextlib
 import glob
 import hashlib
 import itertools
-import os
-import re
 import shutil
-import signal
-import tempfile
-import threading
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import psutil
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
 from bayeslab_data import writing
@@ -28,7 +17,6 @@ from bayeslab_tools.errors import CourseError
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 PASSING_CELL_METADATA = ("execution", "ExecuteTime", "collapsed", "scrolled", "trusted")
-CELL_SECONDS = 600
 
 
 def course_folder() -> Path:
@@ -47,96 +35,10 @@ def read(path: Path) -> NotebookNode:
         raise CourseError(f"{path} is not a notebook: {error}") from error
 
 
-def execute(
-    notebook: NotebookNode, path: Path, progress: Callable[[int, int], None] | None = None
-) -> None:
-    """Run `notebook` in place, in `path`'s folder, calling `progress(cell number, cells)`."""
-    # With no kernel folders, "python3" is this interpreter, whatever else the user has installed.
-    kernel = AsyncKernelManager(
-        kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
-    )
-    if os.name == "posix":  # a socket file, since the kernel warns about unencrypted TCP
-        kernel.transport = "ipc"
-        kernel.ip = str(Path(tempfile.gettempdir(), f"bayeslab-{os.urandom(6).hex()}"))
-    client = NotebookClient(
-        notebook,
-        km=kernel,
-        timeout=CELL_SECONDS,
-        record_timing=False,
-        coalesce_streams=True,
-        resources={"metadata": {"path": str(path.parent)}},
-    )
-    environment = os.environ | {"BAYESLAB_EXAMPLES_ONLY": "1"}
-    # Cell by cell: `client.execute` takes Ctrl-C for itself, and fails as if the kernel had died.
-    with _Interruption() as interruption, client.setup_kernel(cleanup_kc=True, env=environment):
-        interruption.watch(psutil.Process(kernel.provisioner.pid))  # type: ignore[union-attr]
-        for index, cell in enumerate(notebook.cells):
-            if interruption.is_asked:
-                break
-            if progress:
-                progress(index + 1, len(notebook.cells))
-            if cause := _failure(client, cell, index):
-                source = re.sub(r"(?m)^", "    ", cell.source)
-                raise CourseError(
-                    f"{path}: cell {index + 1} (id {cell.get('id')}) failed with {cause}\n{source}"
-                )
+def execute(*arguments: Any) -> None:
+    from bayeslab_tools import kernel
 
-
-def _failure(client: NotebookClient, cell: NotebookNode, index: int) -> str | None:
-    """Run one cell, and say what went wrong, if anything."""
-    try:
-        client.execute_cell(cell, index, execution_count=client.code_cells_executed + 1)
-    except CellExecutionError as error:
-        return f"{error.ename}: {error.evalue}"
-    except (CellTimeoutError, DeadKernelError) as error:
-        return str(error).splitlines()[0]
-    # What `interact` draws or raises is inside its widget, which a stored notebook cannot show.
-    outputs = []
-    for output in cell.get("outputs", []):
-        view = output.get("data", {}).get(WIDGET_VIEW, {})
-        inside = _captured(client.widget_state, view.get("model_id", ""))
-        for each in inside:
-            if each.output_type == "error":
-                return f"{each.ename}: {each.evalue}"
-        outputs += inside or [output]
-    if outputs:
-        cell.outputs = outputs
-    return None
-
-
-def _captured(widgets: dict[str, Any], model: str) -> list[NotebookNode]:
-    state = widgets.get(model.removeprefix("IPY_MODEL_"), {})
-    below = [each for child in state.get("children", []) for each in _captured(widgets, child)]
-    return [*map(nbformat.from_dict, state.get("outputs", [])), *below]
-
-
-class _Interruption:
-    """Ctrl-C or SIGTERM stops the kernel at once, and is raised when all has been cleared away."""
-
-    def __enter__(self) -> "_Interruption":
-        self.is_asked = False
-        self._kernel: psutil.Process | None = None
-        is_main = threading.current_thread() is threading.main_thread()
-        numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-        self._handlers = {number: signal.signal(number, self._stop) for number in numbers}
-        return self
-
-    def watch(self, kernel: psutil.Process) -> None:
-        self._kernel = kernel
-        if self.is_asked:  # while it was starting
-            self._stop()
-
-    def _stop(self, *_: object) -> None:
-        self.is_asked = True
-        with contextlib.suppress(psutil.NoSuchProcess):
-            for process in [self._kernel, *self._kernel.children(True)] if self._kernel else []:
-                process.kill()
-
-    def __exit__(self, *_: object) -> None:
-        for number, handler in self._handlers.items():
-            signal.signal(number, handler)
-        if self.is_asked:
-            raise KeyboardInterrupt from None
+    kernel.execute(*arguments)
 
 
 def normalise(notebook: NotebookNode) -> None:
@@ -163,7 +65,11 @@ def normalise(notebook: NotebookNode) -> None:
 
 def write(notebook: NotebookNode, path: Path) -> bool:
     """Store `notebook`, and say whether the file changed."""
-    return writing.replace(path, (nbformat.writes(notebook) + "\n").encode())
+    return writing.replace(path, as_bytes(notebook))
+
+
+def as_bytes(notebook: NotebookNode) -> bytes:
+    return (nbformat.writes(notebook) + "\n").encode()
 
 
 def keep_copy(path: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Which files of a notebooks folder are the course. The wheel's list is in pyproject.toml."""
+"""Which files of a notebooks folder are the course, and which are clutter."""
 
 import re
 from pathlib import Path
@@ -8,16 +8,45 @@ from bayeslab_tools.errors import CourseError
 PRIVATE = "private"  # nothing in a folder of this name is ever handed out
 PARTS = ("exercises", "solutions", "data", "images", PRIVATE)
 _NOTEBOOK = re.compile(r"\d\d_(?!.*-Copy)[^.]*\.ipynb")
-_CLUTTER = (PRIVATE, "__macosx", "__pycache__", "thumbs.db", "desktop.ini")
+_CLUTTER = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
+_CONFLICTED_COPY = re.compile(
+    r"""\(.*(?i:[ck]onfli[ck]?t).*\)  # Dropbox, Nextcloud and Google Drive, in several languages
+    | [-_]conflict-\d{8}  # Syncthing and ownCloud
+    | .-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7}  # OneDrive adds the computer's name
+    """,
+    re.VERBOSE,
+)
 
 
-def notebooks(folder: Path) -> list[Path]:
-    """The numbered notebooks, without the copies that Jupyter and refresh leave beside them."""
-    return sorted(path for path in folder.glob("*.ipynb") if _NOTEBOOK.fullmatch(path.name))
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder of this name was left by a system or an editor."""
+    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _CLUTTER
+
+
+def is_conflicted_copy(name: str) -> bool:
+    """Whether a sync tool gives such a name to a second version of a file."""
+    return bool(_CONFLICTED_COPY.search(name))
 
 
 def is_withheld(name: Path) -> bool:
-    return any(part.startswith((".", "~$")) or part.lower() in _CLUTTER for part in name.parts)
+    return any(
+        part.lower() == PRIVATE or is_clutter(part) or is_conflicted_copy(part)
+        for part in name.parts
+    )
+
+
+def notebooks(folder: Path) -> list[Path]:
+    """The numbered notebooks, without the copies that programs leave beside them.
+
+    A copy's name is its original's with something added, as in "01_topic (1)" or "01_topic-PC7".
+    """
+    found = [path for path in folder.glob("*.ipynb") if _NOTEBOOK.fullmatch(path.name)]
+    openings = tuple(path.stem + joint for path in found for joint in " -(")
+    return sorted(
+        path
+        for path in found
+        if not (path.stem.startswith(openings) or is_conflicted_copy(path.name))
+    )
 
 
 def files(course: Path, *, solutions: bool) -> list[Path]:

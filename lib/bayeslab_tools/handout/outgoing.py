@@ -1,0 +1,152 @@
+"""Build the files that leave the author's machine. Handouts, the site and the wheel all come here.
+
+No notebook is copied as it lies. It keeps its cells, but not its speaker notes. It keeps its
+outputs only if refresh made them, because a run by hand may have shown private data.
+"""
+
+import json
+import re
+from collections.abc import Collection
+from pathlib import Path
+from urllib.parse import unquote
+
+from nbformat import NotebookNode
+
+from bayeslab_tools import edits, notebook_files
+from bayeslab_tools.errors import CourseError
+from bayeslab_tools.handout import contents
+from bayeslab_tools.sheets import generate, keys, outline
+from bayeslab_tools.stale_numbers import MEMORY
+
+STAMP = "bayeslab_outputs"
+_METADATA = ("kernelspec", "language_info", "title", "authors", "bayeslab", MEMORY, STAMP)
+_CELL_METADATA = (
+    *("slideshow", "tags", "jupyter", "editable", "deletable", "format", "raw_mimetype"),
+    *("nbgrader", "bayeslab"),
+)
+_MARKER = re.compile(r"(?m)^\W*(?:BEGIN|END)[ _-]+(?:SOLUTION|HIDDEN|MARK)")
+
+
+class Files(dict[Path, bytes]):
+    """The content of each file, by its path in the course, lessons first."""
+
+    def __init__(self) -> None:
+        self.remarks: dict[Path, str] = {}  # what the author may not expect
+        self.refused: dict[Path, str] = {}  # why a file cannot go out
+
+
+def build(course: Path, *, solutions: bool, strict: bool = True) -> Files:
+    """All that a student is given. Unless `strict`, a file that cannot go out is only left out."""
+    files = Files()
+    for name in contents.files(course, solutions=solutions):
+        try:
+            content, remark = _built(course, name)
+        except CourseError as error:
+            if strict:
+                raise
+            files.refused[name] = str(error)
+            continue
+        if content is not None:
+            files[name] = content
+        if remark:
+            files.remarks[name] = remark
+    return files
+
+
+def stamp(notebook: NotebookNode) -> None:
+    """Record that refresh has made these outputs from this code."""
+    notebook.metadata[STAMP] = _digest_of_run(notebook)
+
+
+def _built(course: Path, name: Path) -> tuple[bytes | None, str]:
+    """The content that goes out, if any, and a remark on it."""
+    path = course / name
+    if name.suffix.lower() != ".ipynb":
+        return path.read_bytes(), ""
+    notebook, remark = notebook_files.read(path), ""
+    if name.parent == Path("solutions"):
+        if _is_for_credit(notebook):
+            return None, "left out, because its sheet is for credit"
+        if "sheet" in notebook.metadata.get("bayeslab", {}) and not _is_as_refreshed(notebook):
+            generate.label(notebook, path.stem)  # this blanks the answers that were tried in it
+    elif any(_MARKER.search(cell.source) for cell in notebook.cells if not _is_note(cell)):
+        raise CourseError(
+            f"{path} holds solutions or a mark scheme. Move it to solutions/ or private/, or "
+            "correct the markers in its solutions notebook, and run `bayeslab refresh`"
+        )
+    elif "fingerprint" in notebook.metadata.get("bayeslab", {}):
+        notebook, remark = _blank_sheet(notebook, course, name)
+        _clear_outputs(notebook)
+    notebook.cells = [cell for cell in notebook.cells if not _is_note(cell)]
+    if any(cell.get("outputs") for cell in notebook.cells) and not _is_as_refreshed(notebook):
+        _clear_outputs(notebook)
+        remark = "has no outputs, because they were not made by `bayeslab refresh`"
+    _drop_unseen(notebook)
+    return notebook_files.as_bytes(notebook), remark
+
+
+def _blank_sheet(sheet: NotebookNode, course: Path, name: Path) -> tuple[NotebookNode, str]:
+    """`sheet` if it is as refresh generated it, or else a new one from its solutions."""
+    is_blank = generate.is_untouched(sheet) and not any(map(_is_note, sheet.cells))
+    places = (course / folder / "solutions" / name.name for folder in (".", contents.PRIVATE))
+    if not (source := next(filter(Path.is_file, places), None)):
+        if is_blank:
+            return sheet, ""
+        raise CourseError(
+            f"{course / name} has been written in, and its solutions are not there to make a blank "
+            "one. Its author must hand it out again"
+        )
+    solutions = notebook_files.read(source)
+    # A sheet that was generated for practice holds its answers, so one for credit must be current.
+    may_be_stale = not is_blank or _is_for_credit(solutions)
+    if may_be_stale and not (outline.is_paper(solutions) or keys.are_current(solutions)):
+        raise CourseError(f"{source} has changed since its sheet was made: refresh it")
+    if is_blank:
+        return sheet, ""
+    solutions.cells = [cell for cell in solutions.cells if not _is_note(cell)]
+    generate.label(solutions, source.stem)
+    return generate.sheet_from(solutions), "made afresh from its solutions, without your edits"
+
+
+def _is_for_credit(solutions: NotebookNode) -> bool:
+    """Whether its title says so, or a question has points: then the sheet holds no answer to it."""
+    if outline.is_for_credit(solutions):
+        return True
+    has_questions = any(map(outline.question_set_by, solutions.cells))
+    return has_questions and any(e.question and e.points for e in outline.exercises(solutions))
+
+
+def _is_note(cell: NotebookNode) -> bool:
+    return cell.metadata.get("slideshow", {}).get("slide_type") == "notes"
+
+
+def _is_as_refreshed(notebook: NotebookNode) -> bool:
+    return notebook.metadata.get(STAMP) == _digest_of_run(notebook)
+
+
+def _digest_of_run(notebook: NotebookNode) -> str:
+    cells = (cell for cell in notebook.cells if cell.cell_type == "code" and not _is_note(cell))
+    run = [[cell.source, cell.outputs] for cell in cells if cell.source or cell.outputs]
+    return edits.digest(json.dumps(run, sort_keys=True).encode())
+
+
+def _clear_outputs(notebook: NotebookNode) -> None:
+    notebook.metadata.pop(STAMP, None)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+
+
+def _drop_unseen(notebook: NotebookNode) -> None:
+    """Editors and widgets store things that the author never sees, such as a widget's values."""
+    _keep_only(notebook.metadata, _METADATA)
+    for cell in notebook.cells:
+        _keep_only(cell.metadata, _CELL_METADATA)
+        if "attachments" in cell:
+            text = unquote(cell.source)
+            _keep_only(cell.attachments, [n for n in cell.attachments if f"attachment:{n}" in text])
+
+
+def _keep_only(entries: NotebookNode, names: Collection[str]) -> None:
+    for name in entries.keys() - set(names):
+        del entries[name]
