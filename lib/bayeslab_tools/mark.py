@@ -10,8 +10,8 @@ from pathlib import Path
 
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.marking import schemes
-from bayeslab_tools.marking.intake import download, layouts
-from bayeslab_tools.marking.record import by_hand
+from bayeslab_tools.marking.intake import layouts
+from bayeslab_tools.marking.record import by_hand, taking
 from bayeslab_tools.marking.record.marks_folder import MarksFolder, digest
 from bayeslab_tools.marking.record.record import Record
 from bayeslab_tools.marking.reports import pages, roster
@@ -110,7 +110,7 @@ def run(args: argparse.Namespace) -> int:
         record.settings |= {"roster": roster.read(args.roster), "roster_sheets": sheets}
     listed = roster.Roster.of(record.settings["roster"]) if "roster" in record.settings else None
     if args.submissions:
-        sheets = download.take(record, args, known, sheets, listed)
+        sheets = taking.take(record, args, known, sheets, listed)
     if not record.sheets and not args.forget:
         raise CourseError(f"{args.out} holds no marks yet: name the SUBMISSIONS")
     sheets = sheets or record.sheets

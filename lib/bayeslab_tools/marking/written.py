@@ -1,10 +1,11 @@
 """Find a student's answer to a written exercise, wherever under its heading they typed it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bayeslab_tools import edits
 from bayeslab_tools.marking import spreadsheets
-from bayeslab_tools.marking.intake.submissions import Cell
+from bayeslab_tools.marking.intake.submissions import Cell, Submission
 from bayeslab_tools.marking.schemes import Scheme
 from bayeslab_tools.sheets import generate, outline
 
@@ -60,3 +61,9 @@ def answer(cells: list[Cell], exercise: outline.Exercise, scheme: Scheme) -> Ans
     if len(text) > MOST_CHARACTERS:
         text = f"{text[:MOST_CHARACTERS]}\n[Cut short here: the rest is in the notebook.]"
     return Answer(text, images)
+
+
+def best_answer(files: Sequence[Submission], exercise: outline.Exercise, scheme: Scheme) -> Answer:
+    """The answer in the first of a student's `files` that has one."""
+    answers = (answer(file.cells, exercise, scheme) for file in files)
+    return next((each for each in answers if each.cell), Answer("", []))

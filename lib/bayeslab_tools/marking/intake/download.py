@@ -1,102 +1,91 @@
-"""Take a download into the record, and say who was found in it."""
+"""Read a download: its files, how it is laid out, and whose each file is."""
 
-import argparse
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.marking.intake import layouts, submissions
+from bayeslab_tools.marking.intake.layouts import Claim
 from bayeslab_tools.marking.intake.plain_names import Doubt
 from bayeslab_tools.marking.intake.submissions import Submission
-from bayeslab_tools.marking.record.record import Record
-from bayeslab_tools.marking.record.students import spelling
-from bayeslab_tools.marking.reports.roster import Roster
-from bayeslab_tools.marking.running.batch import say
 from bayeslab_tools.marking.schemes import Scheme
 
 
-def take(
-    record: Record,
-    args: argparse.Namespace,
-    known: Sequence[Scheme],
-    chosen: list[str],
-    roster: Roster | None,
-) -> list[str]:
-    """Return the sheets that were taken: those `chosen`, or else all that were handed in."""
-    source, names = args.submissions.resolve(), [scheme.name for scheme in known]
-    files, hidden = submissions.gather(args.submissions, args.out, known)
+@dataclass
+class Download:
+    source: Path
+    layout: str
+    files: list[Submission]
+    assignments: list[list[Claim]]  # one download may hold the folders of several
+    hidden: list[str]  # the paths of hidden and system files, which were passed over
+
+    @property
+    def claims(self) -> list[Claim]:
+        """The files that are some student's."""
+        return [claim for assignment in self.assignments for claim in assignment if claim.owners]
+
+
+def read(
+    source: Path,
+    schemes: Sequence[Scheme],
+    *,
+    out: Path,
+    layout: str | None = None,
+    usual_layout: str | None = None,
+    is_known: Callable[[str], bool] = lambda name: False,
+) -> Download:
+    """Read a folder, a zip or one file, and change nothing.
+
+    `layout` overrules the names of the files. `usual_layout` counts only where they leave doubt.
+    `is_known` says whether a name is a student's, and the marks folder `out` is passed over.
+    """
+    path, sheets = source.resolve(), [scheme.name for scheme in schemes]
+    files, hidden = submissions.gather(source, out, schemes)
     # A latecomer's own folder or zip may be all that is given, and then it holds their name.
-    own = source.name if source.is_dir() else source.name.removesuffix(".zip")
-    is_students = (source.is_dir() or own != source.name) and (
-        layouts.owner_of(Submission(source.name), names)
-        or any(
-            own == each.name or spelling(own) in each.aliases for each in record.students.values()
-        )
+    own_name = path.name if path.is_dir() else path.name.removesuffix(".zip")
+    is_container = path.is_dir() or own_name != path.name
+    is_one_students = is_container and (
+        layouts.owner_of(Submission(path.name), sheets) or is_known(own_name)
     )
     for file in files:
-        file.source = str(source)
-        file.file = f"{source.name}/{file.file}" if is_students else file.file
-    if not args.solutions:
-        _demand_solutions([f for f in files if f.sheet in chosen or not chosen], known)
-    layout, assignments = _read_layout(record, args, files, names)
-    claims = [claim for assignment in assignments for claim in assignment if claim.owners]
-    for claim in claims:
-        claim.owners = [roster.identify(owner) if roster else owner for owner in claim.owners]
-    sheets = chosen or _sheets(claims) or (record.sheets if len(record.sheets) == 1 else [])
+        file.source = str(path)
+        file.file = f"{path.name}/{file.file}" if is_one_students else file.file
+    try:
+        layout, assignments = layouts.read(files, sheets, path.stem, layout)
+    except Doubt as doubt:
+        if usual_layout not in doubt.answers:
+            raise
+        layout, assignments = layouts.read(files, sheets, path.stem, usual_layout)
+    return Download(source, layout, files, assignments, hidden)
+
+
+def sheets_in(claims: Sequence[Claim]) -> list[str]:
+    return sorted({claim.file.sheet for claim in claims if claim.file.sheet})
+
+
+def demand_sheets(
+    download: Download, sheets: Sequence[str], schemes: Sequence[Scheme], chosen: Sequence[str]
+) -> None:
+    """Refuse a download that does not hold `sheets`. `chosen` are those that the lecturer named."""
+    claims = download.claims
     readable = {tuple(claim.owners) for claim in claims if claim.file.cells}
     recognised = {tuple(claim.owners) for claim in claims if claim.file.sheet}
-    if not claims or not (sheets or any(file.is_notebook for file in files)):
-        raise CourseError(f"there are no notebooks in {args.submissions}")
+    if not claims or not (sheets or any(file.is_notebook for file in download.files)):
+        raise CourseError(f"there are no notebooks in {download.source}")
     if not sheets or (2 * len(recognised) < len(readable) and not chosen):
+        names = ", ".join(scheme.name for scheme in schemes)
         raise CourseError(
-            f"most notebooks in {args.submissions} are none of the sheets ({', '.join(names)}). "
+            f"most notebooks in {download.source} are none of the sheets ({names}). "
             "Give the folder of your own solutions as --solutions, or name the sheet with --sheet"
         )
     if not any(claim.file.sheet in sheets for claim in claims) and len(readable) > 1:
         raise CourseError(f"nobody handed in {', '.join(sheets)}: check --sheet and --solutions")
 
-    found: dict[str, list[str]] = defaultdict(list)
-    for assignment in assignments:
-        set_here = [sheet for sheet in _sheets(assignment) if sheet in sheets]
-        for label, said in record.take(assignment, chosen or set_here or sheets).items():
-            found[label] += said
-    record.left_out |= dict.fromkeys(hidden, "hidden or system file")
-    say(f"Layout: {layout} (--layout overrules). Students found: {len(found)}.")
-    for label in sorted(found, key=str.casefold):
-        is_nameless = layouts.NAMELESS in record.students[label].ids
-        advice = " (no name in it: rename the file to say whose it is)" * is_nameless
-        more = f" and {len(found[label]) - 6} more" if found[label][6:] else ""
-        say(f"  {label}: {', '.join(found[label][:6])}{more}{advice}")
-    for file in files:
-        if file.file in record.left_out:
-            say(f"  Left out, as {record.left_out[file.file]}: {file.file}")
-    return sheets
 
-
-def _read_layout(
-    record: Record, args: argparse.Namespace, files: list[Submission], sheets: list[str]
-) -> tuple[str, list[list[layouts.Claim]]]:
-    """Where a download leaves doubt, the lecturer's earlier answer settles it."""
-    download = args.submissions.resolve().stem
-    told = record.settings.setdefault("layouts", {})
-    source = str(args.submissions.resolve())
-    try:
-        found = layouts.read(files, sheets, download, args.layout or told.get(source))
-    except Doubt as doubt:
-        if record.settings.get("layout") not in doubt.answers:
-            raise
-        return layouts.read(files, sheets, download, record.settings["layout"])
-    if args.layout:
-        told[source] = record.settings["layout"] = args.layout
-    return found
-
-
-def _sheets(claims: Sequence[layouts.Claim]) -> list[str]:
-    return sorted({claim.file.sheet for claim in claims if claim.file.sheet})
-
-
-def _demand_solutions(files: Sequence[Submission], known: Sequence[Scheme]) -> None:
+def demand_solutions(files: Sequence[Submission], known: Sequence[Scheme]) -> None:
     """Refuse a private sheet, or a private version of one, whose solutions are not at hand."""
     advice = "give the folder of its solutions as --solutions"
     for file in files:

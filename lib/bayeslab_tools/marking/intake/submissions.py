@@ -38,6 +38,10 @@ class Submission:
     time: str = ""
     source: str = ""  # the download that it came in
     result: dict[str, Any] | None = None  # if it is known only from a marks folder of format 1
+    sheet_id: str = ""  # the id that it carries, or the one that follows from its label
+    # The student's other files, such as a module or a table, by the path that the code would open.
+    beside: dict[str, bytes] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)  # what a person should look at, in few words
 
     @property
     def parts(self) -> tuple[str, ...]:

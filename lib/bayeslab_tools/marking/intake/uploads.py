@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bayeslab_tools import zips
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.marking.record.marks_folder import PROGRESS
+from bayeslab_tools.marking import PROGRESS
 
 MOST_FILE_BYTES = 50_000_000
 NOTEBOOK_SUFFIX = re.compile(r"(?i)\.ipynb(\.json|\.txt)?$")  # browsers add the second part
