@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from bayeslab._numerics.gaussian_chances import rounding_bits
 from bayeslab._numerics.messages import Receiver, Sender, check_weights, weight_step_for
 from bayeslab._numerics.steps import from_steps, predicted_steps, to_steps
-from bayeslab._numerics.validate import Floats, finite, positive, same_length
+from bayeslab._numerics.validate import Floats, finite, positive, same_length, same_order
 from bayeslab.linear import legendre_design, weight_posterior
 
 DEGREE_BITS = 5
@@ -26,8 +26,9 @@ _LONGEST_MESSAGE = 10**8
 class Codes:
     """All that the sender and the receiver agree beforehand. None of it is paid for in bits.
 
-    With no `weight_step`, both work out a good one from the inputs and the degree. A
-    `portable` message is the same on every machine; any other may decode only where it was made.
+    With no `weight_step`, both work out a good one from the inputs and the degree. A message is
+    the same on every machine. `portable=False` only reads one that version 0.1 or 0.2 wrote in
+    the earlier format.
     """
 
     domain: tuple[float, float]
@@ -35,7 +36,7 @@ class Codes:
     noise_sd: float
     label_step: float
     weight_step: float | None = None
-    portable: bool = False
+    portable: bool = True
 
     def __post_init__(self) -> None:
         legendre_design([], 0, self.domain)  # checks the domain
@@ -57,6 +58,8 @@ def two_part_length(x: ArrayLike, y: ArrayLike, degree: int, codes: Codes) -> tu
 
 def encode(x: ArrayLike, y: ArrayLike, degree: int, codes: Codes) -> str:
     """The message, as a string of 0s and 1s: at most 2 bits longer than `two_part_length`."""
+    if not codes.portable:
+        raise ValueError("portable=False only reads stored messages: leave it out to write one")
     if not np.array_equal(round_labels(y, codes.label_step), finite("y", y)):
         raise ValueError(
             f"y must hold multiples of label_step, {codes.label_step:g}, to arrive exactly: "
@@ -68,7 +71,7 @@ def encode(x: ArrayLike, y: ArrayLike, degree: int, codes: Codes) -> str:
             f"the message would take {bits:.3g} bits, over the limit of {_LONGEST_MESSAGE:,}: "
             "noise_sd or prior_sd is far too small for these labels"
         )
-    sender = Sender(codes.portable)
+    sender = Sender()
     sender.send_plain(degree, DEGREE_BITS)
     sender.send_gaussian(weights, codes.prior_sd / weight_step)
     sender.send_gaussian(residuals, codes.noise_sd / codes.label_step)
@@ -104,6 +107,7 @@ def gaussian_bits(values: ArrayLike, sd: float, step: float) -> Floats:
 
 def _parts(x: ArrayLike, y: ArrayLike, degree: int, codes: Codes) -> tuple[Floats, float, Floats]:
     """The weights in steps, the size of that step, and the residuals in label steps."""
+    same_order(x=x, y=y)
     x, y = finite("x", x, ndim=1), finite("y", y, ndim=1)
     same_length(x=x, y=y)
     if isinstance(degree, int | np.integer) and degree >= 2**DEGREE_BITS:

@@ -16,6 +16,7 @@ from bayeslab._numerics.validate import (
     not_negative,
     real,
     same_length,
+    same_order,
 )
 from bayeslab._numerics.whitening import whitening
 
@@ -35,6 +36,7 @@ def fit_logistic(design: ArrayLike, y: ArrayLike, *, prior_precision: float) -> 
     `prior_precision` gives the MAP weights. Zero gives the ML weights, or a ValueError where
     they are infinite or not unique.
     """
+    same_order(design=design, y=y)
     design, y = finite("design", design, ndim=2), class_labels("y", y)
     precision = not_negative("prior_precision", prior_precision)
     same_length(design=design, y=y)

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from bayeslab._numerics.network_arguments import input_rows, labels_and_precisions, weights_and_rows
 from bayeslab._numerics.symmetry import part_copies
-from bayeslab._numerics.validate import Floats, finite
+from bayeslab._numerics.validate import Floats, finite, same_order
 from bayeslab.logistic import sigmoid
 
 _MOST_STEPS = 5000
@@ -41,6 +41,7 @@ def energy(
     It takes a row of weights for each of many networks. A sampler calls it in its inner loop and
     deals with overflow itself, so it does not check them.
     """
+    same_order(x=x, y=y)
     x = input_rows(x)
     y, alpha, beta = labels_and_precisions(x, y, prior_precision, noise_precision)
 
@@ -72,6 +73,7 @@ def fit(
     A `prior_precision` of 0 asks for maximum likelihood. The minimum may then lie at infinity, so
     the weights are returned after 5,000 steps even if they are still moving.
     """
+    same_order(x=x, y=y)
     w, inputs = weights_and_rows(finite("start", start, ndim=1), x)
     y, alpha, beta = labels_and_precisions(inputs, y, prior_precision, noise_precision)
     w = part_copies(w, weights_each=inputs.shape[1] + 1)

@@ -20,7 +20,15 @@ from bayeslab._numerics import times
 from bayeslab._numerics.arnoldi import sweep_errors
 from bayeslab._numerics.batches import batches
 from bayeslab._numerics.lagrange import LagrangeFit
-from bayeslab._numerics.validate import Floats, enough_inputs, finite, measured, same_length, whole
+from bayeslab._numerics.validate import (
+    Floats,
+    enough_inputs,
+    finite,
+    measured,
+    same_length,
+    same_order,
+    whole,
+)
 
 MAX_DEGREE = 200
 
@@ -53,6 +61,7 @@ def fit_polynomial(x: ArrayLike, y: ArrayLike, degree: int) -> Polynomial:
 
     `x` may hold dates, which count in days since 1970, or durations, which count in seconds.
     """
+    same_order(x=x, y=y)
     (inputs, kind), labels = measured("x", x, ndim=1), finite("y", y, ndim=1)
     same_length(x=inputs, y=labels)
     degree = whole("degree", degree, least=0, most=MAX_DEGREE)
@@ -67,6 +76,8 @@ def degree_sweep(
 
     Each array has a row for each repeat. So has the result, with column d - 1 for degree d.
     """
+    same_order(x=x, y=y)
+    same_order(x_test=x_test, y_test=y_test)
     x, kind = measured("x", x, ndim=2)
     x_test, _ = measured("x_test", x_test, like=("x", kind), ndim=2)
     given = {"x": x, "y": y, "x_test": x_test, "y_test": y_test}

@@ -6,12 +6,15 @@ With residuals r = y - w0 - w1 x and a scale s, the line and the scale minimise
     Student-t noise:  sum ((freedom + 1) / 2 * log(1 + (r / s)² / freedom) + log s)
 """
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayeslab._numerics.validate import Floats, finite, positive, same_length
+from bayeslab._numerics.validate import Floats, finite, positive, same_length, same_order
 
 _MOST_ROUNDS = 10_000
+_NO_NOISE = "so many points lie on one line that the noise scale shrinks to zero"
 
 
 def laplace_line(x: ArrayLike, y: ArrayLike) -> tuple[Floats, float]:
@@ -31,6 +34,8 @@ def student_line(x: ArrayLike, y: ArrayLike, *, freedom: float) -> tuple[Floats,
     """
     x, y = _checked(x, y)
     freedom = positive("freedom", freedom)
+    if not np.ptp(y):
+        raise ValueError(_NO_NOISE)
 
     def loss(fit: tuple[Floats, float]) -> float:
         (intercept, slope), scale = fit
@@ -50,20 +55,23 @@ def _least_best_slope(x: Floats, y: Floats) -> float:
     a convex curve made of straight pieces. We hold a falling piece and one that does not fall, and
     look where they cross, until no other piece is above that place.
     """
-    halves, level = np.sign(np.arange(len(x)) - (len(x) - 1) / 2), 1e-9 * abs(x).sum()
+    halves = np.sign(np.arange(len(x)) - (len(x) - 1) / 2)
 
     def piece(residuals: Floats) -> Floats:
         signs = np.empty(len(x))
         signs[np.argsort(residuals)] = halves
-        return np.array([signs @ y, -signs @ x])  # its height at slope 0, and its gradient
+        return signs
 
     falling, rising = piece(x), piece(-x)
     while True:
-        slope = (falling[0] - rising[0]) / (rising[1] - falling[1])
+        # The signs are subtracted first, so that a huge label cancels and cannot swamp the rest.
+        slope = math.fsum((falling - rising) * y) / math.fsum((falling - rising) * x)
         new = piece(y - slope * x)
-        if (new - falling) @ [1, slope] <= 1e-13 * (abs(y).sum() + abs(slope * x).sum()):
+        change = new - falling
+        if change @ (y - slope * x) <= 1e-13 * abs(change) @ (abs(y) + abs(slope * x)):
             return slope
-        falling, rising = (new, rising) if new[1] < -level else (falling, new)
+        is_falling = new @ x > 1e-9 * abs(new) @ abs(x)
+        falling, rising = (new, rising) if is_falling else (falling, new)
 
 
 def _least_squares_line(x: Floats, y: Floats) -> tuple[Floats, float]:
@@ -78,16 +86,16 @@ def _median_line(x: Floats, y: Floats) -> tuple[Floats, float]:
     slope = np.median(rise[run > 0] / run[run > 0])
     intercept = np.median(y - slope * x)
     miss = np.median(abs(y - intercept - slope * x))
-    return np.array([intercept, slope]), max(miss, 1e-6 * y.std())
+    return np.array([intercept, slope]), max(miss, 1e-6 * _spread(y))
 
 
 def _climb(x: Floats, y: Floats, freedom: float, w: Floats, scale: float) -> tuple[Floats, float]:
     """Weighted least squares, where the examples that the last line missed by most count least."""
     residuals = y - w[0] - w[1] * x
-    no_noise = 1e-9 * y.std() if np.ptp(y) else np.inf
+    no_noise = 1e-9 * _spread(y)
     for _ in range(_MOST_ROUNDS):
         if scale <= no_noise:
-            raise ValueError("so many points lie on one line that the noise scale shrinks to zero")
+            raise ValueError(_NO_NOISE)
         trust = (freedom + 1) / (freedom + (residuals / scale) ** 2)
         trust = trust / trust.sum()
         across, up = x - trust @ x, y - trust @ y
@@ -95,14 +103,27 @@ def _climb(x: Floats, y: Floats, freedom: float, w: Floats, scale: float) -> tup
         old_residuals, old_scale = residuals, scale
         residuals = up - slope * across
         scale = float(np.sqrt(trust @ residuals**2))
-        if max(abs(residuals - old_residuals).max(), abs(scale - old_scale)) < 1e-9 * scale:
+        moves = abs(residuals - old_residuals) / np.maximum(abs(residuals), scale or np.inf)
+        if moves.max() < 1e-9 and abs(scale - old_scale) < 1e-9 * scale:
             return np.array([trust @ y - slope * (trust @ x), slope]), scale
     raise ValueError(f"the line did not settle in {_MOST_ROUNDS:,} rounds: try a larger freedom")
 
 
+def _spread(values: Floats) -> float:
+    """A typical distance from the median, which one wild value cannot drag."""
+    distances = abs(values - np.median(values))
+    return float(np.quantile(distances[distances > 0], 0.75, method="lower"))
+
+
 def _checked(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    same_order(x=x, y=y)
     x, y = finite("x", x, ndim=1), finite("y", y, ndim=1)
     same_length(x=x, y=y)
     if len(np.unique(x)) < 2:
         raise ValueError("a line needs at least 2 distinct inputs")
+    for name, values in (("x", x), ("y", y)):
+        if (largest := abs(values).max()) > 1e100:
+            raise ValueError(
+                f"{name} holds {largest:g}, which is too large: leave it out, or rescale"
+            )
     return x, y

@@ -56,7 +56,6 @@ def test_labels_arrive_exactly_in_a_message_of_the_promised_length(seed):
         noise_sd=10 ** rng.uniform(-1.5, 0.5),
         label_step=rng.choice([2, 0.25, 0.1, 0.01, 1 / 3, 1e-3, 1e-6]),
         weight_step=10 ** rng.uniform(-7, 0.5),
-        portable=seed % 2 == 0,
     )
     degree, (x, y) = seed % 32, sample(rng.choice([0, 1, 2, 10, 30, 120]), seed)
     if seed % 3 == 0:

@@ -18,8 +18,9 @@ from bayeslab.coding import Codes, decode, encode, gaussian_bits
 from bayeslab_tools.sheets.nudging import another_machine
 from support.rounding_of_release import ROUNDS_AS_THE_SENDER
 
-CODES = Codes(domain=(0, 3), prior_sd=0.5, noise_sd=0.1, label_step=0.01, portable=True)
-RELEASED = json.loads((Path(__file__).parents[1] / "stored/0.1/messages.json").read_bytes())[0]
+CODES = Codes(domain=(0, 3), prior_sd=0.5, noise_sd=0.1, label_step=0.01)
+STORED = Path(__file__).parents[1] / "stored"
+RELEASED = json.loads((STORED / "0.1/messages.json").read_bytes())[0]
 
 
 def sample(m):
@@ -70,56 +71,42 @@ def read(message, x, codes):
         return None
 
 
-@pytest.fixture(params=["by the release", "here"])
-def sent(request):
-    """One message in the first format. Only a machine that rounds as its sender must read it."""
-    x, y, codes = RELEASED["x"], RELEASED["y"], Codes(**RELEASED["codes"])
-    is_local = request.param == "here"
-    message = encode(x, y, RELEASED["degree"], codes) if is_local else RELEASED["message"]
-    labels = read(message, x, codes)
-    assert labels == y or (labels is None and not is_local and not ROUNDS_AS_THE_SENDER)
-    return message, x, codes, labels
+def first_format(sent):
+    return Codes(**sent["codes"], portable=False)
 
 
-def outcome(message, x, y, degree, codes):
-    """The first format has no check digits, so other labels may have this very message."""
-    labels = read(message, x, codes)
-    if labels is None or labels == list(y):
-        return "right" if labels else "refused"
-    return "a twin" if message.startswith(encode(x, labels, degree, codes)) else "let through"
+def test_the_earlier_format_is_never_written():
+    with pytest.raises(ValueError, match="only reads stored messages"):
+        encode(RELEASED["x"], RELEASED["y"], 3, first_format(RELEASED))
 
 
-def assert_refused_unless_twins(outcomes, most_twins):
-    assert outcomes["refused"] and outcomes["a twin"] <= most_twins * outcomes.total()
-    assert outcomes["let through"] <= 2  # a weight that is within 0.001 of a tie is not checked
+def test_a_stored_message_that_is_read_without_the_option_is_told_of_it():
+    with pytest.raises(ValueError, match="read it with portable=False"):
+        decode(RELEASED["message"], RELEASED["x"], Codes(**RELEASED["codes"]))
 
 
-def test_another_machine_refuses_a_message_that_it_cannot_read_unless_it_has_a_twin(forget, sent):
-    """About one time in five it has. Which times rests on rounding, hence the room."""
-    message, x, codes, _ = sent
+def test_another_machine_mostly_refuses_a_stored_message_that_it_cannot_read(forget):
+    """That format has no check digits, so other labels may have this very message."""
     outcomes = Counter()
     for trial in range(1, 31):
         forget()
         with another_machine(trial):
-            outcomes[outcome(message, x, RELEASED["y"], RELEASED["degree"], codes)] += 1
-    assert_refused_unless_twins(outcomes, most_twins=0.5)
+            labels = read(RELEASED["message"], RELEASED["x"], first_format(RELEASED))
+        outcomes["refused" if labels is None else labels == RELEASED["y"]] += 1
+    assert outcomes["refused"] > outcomes[False]
 
 
-def test_a_message_in_the_first_format_may_be_followed_by_other_bits(sent):
-    message, x, codes, labels = sent
-    for following in ("0" * 200, "1" * 200, "10"):
-        assert labels is None or read(message + following, x, codes) == labels
+def test_a_stored_message_may_be_followed_by_other_bits():
+    for following in ("", "0" * 200, "1" * 200, "10"):
+        labels = read(RELEASED["message"] + following, RELEASED["x"], first_format(RELEASED))
+        assert labels == RELEASED["y"] or not ROUNDS_AS_THE_SENDER
 
 
-def test_a_message_read_in_the_other_format_is_refused_unless_it_has_a_twin():
-    """About one in twelve has."""
-    first_format = Codes(**vars(CODES) | {"portable": False})
-    outcomes = Counter(
-        outcome(encode(x, y, degree, CODES), x, y, degree, first_format)
-        for x, y in map(sample, range(30, 90))
-        for degree in (3, 4, 5)
-    )
-    assert_refused_unless_twins(outcomes, most_twins=1 / 6)
+@pytest.mark.parametrize("sent", json.loads((STORED / "0.2/messages.json").read_bytes()))
+def test_a_stored_portable_message_is_read_and_written_as_it_was(sent):
+    codes = Codes(**sent["codes"])
+    assert decode(sent["message"], sent["x"], codes).tolist() == sent["y"]
+    assert encode(sent["x"], sent["y"], sent["degree"], codes) == sent["message"]
 
 
 def test_too_few_inputs_are_noticed():

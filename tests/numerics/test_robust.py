@@ -1,4 +1,5 @@
 import itertools
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -103,3 +104,43 @@ def test_bad_input_names_its_cause(fit, x, y, cause):
 def test_student_line_refuses_data_with_no_noise(y):
     with pytest.raises(ValueError, match="shrinks to zero"):
         student_4(np.arange(20), y)
+
+
+def exact_laplace_slope(x, y):
+    x, y = ([Fraction(value) for value in values] for values in (x, y))
+
+    def error(line):
+        slope, i = line
+        return sum(abs(b - y[i] - slope * (a - x[i])) for a, b in zip(x, y))
+
+    pairs = itertools.combinations(range(len(x)), 2)
+    return float(min((((y[j] - y[i]) / (x[j] - x[i]), i) for i, j in pairs), key=error)[0])
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("wild", [[1e10], [1e20], [-9.9e37], [1e20, 1e20], [1e30, -1e15]])
+def test_a_wild_label_does_not_swamp_the_others(seed, wild):
+    x, y = (values[: 14 + seed % 2] for values in sample(seed))
+    y[: len(wild)] = wild
+    assert laplace_line(x, y)[0][1] == pytest.approx(exact_laplace_slope(x, y), rel=1e-9)
+
+    def loss(v):
+        misses = (y - v[0] - v[1] * x) / np.exp(v[2])
+        return (2.5 * np.log1p(misses**2 / 4) + v[2]).sum()
+
+    w, scale = student_4(x, y)
+    assert [*w, np.log(scale)] == pytest.approx(optimize.minimize(loss, [1, -2, 0]).x, abs=2e-3)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("wild", [1e10, -1e20])
+def test_a_wild_input_gives_the_exact_laplace_line_too(seed, wild):
+    x, y = (values[:12] for values in sample(seed))
+    x[0] = wild
+    assert laplace_line(x, y)[0][1] == pytest.approx(exact_laplace_slope(x, y), rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("fit", [laplace_line, student_4])
+def test_a_label_whose_square_would_overflow_is_named(fit):
+    with pytest.raises(ValueError, match=r"y holds 1e\+300"):
+        fit([0, 1, 2, 3], [0, 1, 1e300, 2])

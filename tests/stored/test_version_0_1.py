@@ -65,8 +65,6 @@ def test_a_site_record_still_tells_built_files_from_edited_ones(stored):
     not ROUNDS_AS_THE_SENDER, reason="the first format needs a machine that rounds as its sender"
 )
 @pytest.mark.parametrize("sent", json.loads((STORED / "messages.json").read_bytes()))
-def test_a_message_decodes_to_its_labels_and_is_written_as_it_was(sent):
-    codes = coding.Codes(**sent["codes"])
+def test_a_message_decodes_to_its_labels(sent):
+    codes = coding.Codes(**sent["codes"], portable=False)
     assert coding.decode(sent["message"], sent["x"], codes).tolist() == sent["y"]
-    if ROUNDS_AS_THE_SENDER:
-        assert coding.encode(sent["x"], sent["y"], sent["degree"], codes) == sent["message"]

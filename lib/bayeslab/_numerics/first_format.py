@@ -1,4 +1,4 @@
-"""The first release's arithmetic, operation for operation, for messages that are not portable.
+"""The first release's arithmetic, operation for operation, to read the messages that it wrote.
 
 It rests on the last bit of scipy's and numpy's functions. So such a message decodes
 only where they round as they did for its sender.
@@ -27,7 +27,7 @@ def _log2_chance(low: float, high: float, sd: float) -> Floats:
     try:
         from scipy.special import log_ndtr
     except ModuleNotFoundError as error:
-        error.add_note("A message needs no scipy if its codes are Codes(..., portable=True).")
+        error.add_note("Only a message that is read with portable=False needs scipy.")
         raise
 
     near, far = np.minimum(high, -low) / sd, np.minimum(low, -high) / sd  # mirrored to the left

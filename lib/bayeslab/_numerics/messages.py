@@ -1,7 +1,7 @@
 """Whole numbers to and from a message, each as a game of twenty questions.
 
-There are two formats, which differ in how the odds are worked out. Any run of bits can begin a
-message of either, so the codes say which is meant, and the message does not.
+The earlier format, which is only read, works out the odds in another way. Any run of bits can begin
+a message of either format, so the codes say which is meant, and the message does not.
 """
 
 import functools
@@ -18,15 +18,14 @@ from bayeslab._numerics.validate import Floats
 
 OddsAbove = Callable[[float, float, float, float], Odds]  # from low, split, high and sd
 _UNREADABLE = (
-    "the message is cut short, or was sent with other codes or inputs, or else without "
-    "portable=True from a machine that rounds differently"
+    "the message is cut short, or was sent with other codes or inputs. If version 0.1 or 0.2 "
+    "wrote it without portable=True, read it with portable=False, on the machine that wrote it"
 )
 
 
 class Sender:
-    def __init__(self, portable: bool) -> None:
+    def __init__(self) -> None:
         self._encoder = Encoder()
-        self._odds_above = _odds_above if portable else first_format.odds_above
 
     def send_plain(self, number: int, bits: int) -> None:
         for place in reversed(range(bits)):
@@ -34,7 +33,7 @@ class Sender:
 
     def send_gaussian(self, numbers: Floats, sd: float) -> None:
         for number in numbers.tolist():
-            _twenty_questions(sd, self._odds_above, functools.partial(self._answer, number))
+            _twenty_questions(sd, _odds_above, functools.partial(self._answer, number))
 
     def message(self) -> str:
         return self._encoder.finish()
@@ -101,7 +100,7 @@ def _question(low: float, high: float, sd: float, odds_above: OddsAbove) -> tupl
     else:
         split = low + (high - low) // 2
     if abs(split) >= 4 * MOST_STEPS:
-        raise ValueError("the message holds too large a number: it was sent with other codes")
+        raise ValueError(_UNREADABLE)
     return split, odds_above(low, split, high, sd)
 
 

@@ -1,5 +1,6 @@
 """Argument checks shared by the numerics. Each failure is a ValueError that names the cause."""
 
+from collections import Counter
 from numbers import Integral
 
 import numpy as np
@@ -96,6 +97,22 @@ def same_length(**arrays: NDArray) -> None:
         raise ValueError(f"mismatched lengths: {lengths}")
 
 
+def same_order(axis: int = 0, **given: object) -> None:
+    """Refuse two pandas objects that would be paired by position against what their labels say."""
+    labelled = {
+        name: list(each.axes[axis]) for name, each in given.items() if hasattr(each, "axes")
+    }
+    if len(labelled) < 2:
+        return
+    (first, labels), (second, others) = labelled.items()
+    are_words = all(isinstance(label, str) for label in labels + others)
+    if labels != others and (are_words or Counter(labels) == Counter(others)):
+        raise ValueError(
+            f"{first} and {second} do not have the same labels in the same order: "
+            "put one in the other's order with .reindex, or drop the labels with .to_numpy()"
+        )
+
+
 def enough_inputs(name: str, distinct: int, degree: int) -> None:
     if distinct <= degree:
         raise ValueError(
@@ -105,12 +122,14 @@ def enough_inputs(name: str, distinct: int, degree: int) -> None:
 
 
 def examples(design: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    same_order(design=design, y=y)
     design, y = finite("design", design, ndim=2), finite("y", y, ndim=1)
     same_length(design=design, y=y)
     return design, y
 
 
 def prior_and_likelihood(prior: ArrayLike, likelihood: ArrayLike) -> tuple[Floats, Floats]:
+    same_order(axis=-1, prior=prior, likelihood=likelihood)
     prior = np.atleast_1d(probabilities("prior", prior))
     likelihood = np.atleast_1d(finite("likelihood", likelihood))
     if prior.shape[-1] != likelihood.shape[-1]:
