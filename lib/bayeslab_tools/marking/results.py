@@ -22,6 +22,9 @@ class RunResult:
     verdicts: dict[str, dict[str, str]] = field(default_factory=dict)  # Verdicts, by function
     notes: list[list[str]] = field(default_factory=list)  # pairs of a status and a sentence
     student_id: str = ""  # from which the questions' numbers were drawn
+    review: list[str] = field(default_factory=list)  # what a person should look at, in few words
+    # For each wrong answer, text that is equal for two students if they went wrong in one way.
+    given: dict[str, str] = field(default_factory=dict)
 
     def note(self, status: str, sentence: str) -> None:
         if [status, sentence] not in self.notes:
@@ -62,6 +65,7 @@ class MarksRow:
     same_as: list[str] = field(default_factory=list)
     same_id: list[str] = field(default_factory=list)
     is_stranger: bool = False
+    other_files: list[Submission] = field(default_factory=list)  # of this student and sheet
 
     @property
     def entry(self) -> Entry:
@@ -80,9 +84,9 @@ class MarksRow:
 
     @cached_property
     def answers(self) -> list[Written]:
-        cells = self.submission.cells if self.submission else []
+        files = [self.submission, *self.other_files] if self.submission else []
         return [
-            Written(e, written.answer(cells, e, self.scheme), self.entered.get(e.number, {}))
+            Written(e, written.best_answer(files, e, self.scheme), self.entered.get(e.number, {}))
             for e in self.scheme.written
             if self.result.verdicts or e.number in self.entered
         ]
@@ -129,6 +133,8 @@ class MarksRow:
         is_settled = self.entry.keys() & {"written", "override"}
         statuses = {status for status, _ in self.result.notes if not self.typed_over}
         reasons = {
+            **dict.fromkeys(self.result.review, not self.typed_over),
+            **dict.fromkeys(self.submission.doubts if self.submission else [], not self.typed_over),
             "no id": NO_ID in statuses,
             "the same id as another student": self.same_id and not self.typed_over,
             "another version of the questions": OTHER_DEAL in statuses,
@@ -141,6 +147,12 @@ class MarksRow:
             "not on the roster": self.is_stranger,
         }
         return [reason for reason, applies in reasons.items() if applies]
+
+    @property
+    def withheld(self) -> str:
+        """Why the grade must stay out of an upload, or "" if it may go."""
+        waiting = ("written answer to mark", "total above the maximum")
+        return "; ".join(reason for reason in self.review if reason in waiting)
 
     @property
     def attempts(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from bayeslab_tools import notebook_files
+from bayeslab_tools import identity, notebook_files
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.sheets import generate, keys, outline
 from bayeslab_tutor.questions import Question
@@ -18,6 +18,8 @@ class Scheme:
         self.name = path.stem
         self.path = path
         self._solutions = notebook_files.read(path)
+        self.id = identity.of(self._solutions, path)
+        self.key = self.name  # what the record files this sheet under
         try:
             generate.label(self._solutions, self.name)
         except CourseError as error:

@@ -1,5 +1,6 @@
 """All that a marks folder knows. The reports are written from this, whatever a run was given."""
 
+import base64
 import json
 from collections import defaultdict
 from collections.abc import Sequence
@@ -43,7 +44,9 @@ class Record:
             ) from None
 
     def save(self, folder: Path) -> None:
-        writing.replace(folder / FILE, json.dumps({"format": FORMAT, **asdict(self)}).encode())
+        stored = {"format": FORMAT, **asdict(self)}
+        text = json.dumps(stored, default=lambda content: base64.b64encode(content).decode())
+        writing.replace(folder / FILE, text.encode())
 
     @property
     def sheets(self) -> list[str]:
@@ -135,4 +138,5 @@ def _student(stored: Any) -> Student:
         student.work[sheet] = [Submission(**file) for file in files]
         for file, each in zip(student.work[sheet], files):
             file.cells = [Cell(**cell) for cell in each["cells"]]
+            file.beside = {p: base64.b64decode(text) for p, text in each.get("beside", {}).items()}
     return student

@@ -107,6 +107,7 @@ def _row(student: str, scheme: Scheme, marked: list[MarksRow], files: list[Submi
     if marked:
         best = max(reversed(marked), key=merit)
         row = MarksRow(student, scheme, best.submission, best.result)
+        row.other_files = [e.submission for e in marked if e.submission and e is not best]
         if others := [e.submission.file for e in marked if e.submission and e is not best]:
             sentence = f"This was the best of {len(marked)} files; also: {', '.join(others)}."
             row.result.note("several files", sentence)
