@@ -1,19 +1,16 @@
 """Run one submission, call its functions, and judge the answers here, outside its process."""
 
 import builtins
-import re
-import shutil
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from pathlib import Path
 
-from bayeslab_tools.errors import CourseError
 from bayeslab_tools.marking.intake.submissions import Cell
 from bayeslab_tools.marking.results import RunResult
-from bayeslab_tools.marking.running import leniencies, own_numbers, steps
+from bayeslab_tools.marking.running import leniencies, own_numbers, scratch_folder, steps
+from bayeslab_tools.marking.running.launcher import Launcher
 from bayeslab_tools.marking.running.process import START_SECONDS, RunLimits, Stopped
 from bayeslab_tools.marking.running.session import Session
 from bayeslab_tools.marking.running.steps import Step
@@ -21,60 +18,55 @@ from bayeslab_tools.marking.schemes import Scheme
 from bayeslab_tutor import verdicts
 from bayeslab_tutor.verdicts import Key, Verdict
 
-LEAST_FREE_BYTES = 20_000_000
-_NO_ROOM = re.compile(r"No space left|Disk quota exceeded|not enough space")
+# The release whose rules give the verdicts. A change here has every stored result marked again.
+RULES = "0.3.0"
 # The multiple of the cell timeout that a notebook may use before each kind of step is passed over.
 _PATIENCE = {"other": 5, "assignment": 10}
 _PATIENCE_FOR_DEFINITIONS = 15
 # These may have worked on the student's machine, so the cell carries on past them.
-_OUR_MACHINE = ("ModuleNotFoundError", "ImportError", "FileNotFoundError", "EOFError")
+_OUR_MACHINE = (
+    *("ModuleNotFoundError", "ImportError", "FileNotFoundError", "EOFError"),
+    *("PermissionError", "URLError"),
+)
 _SYNTAX = ("SyntaxError", "IndentationError", "TabError")
 
 
 def examine(
-    cells: list[Cell], scheme: Scheme, limits: RunLimits, cancel: threading.Event
+    cells: list[Cell],
+    scheme: Scheme,
+    launcher: Launcher | RunLimits,
+    cancel: threading.Event,
+    beside: Mapping[str, bytes] | None = None,
+    student_id: str = "",
 ) -> RunResult:
-    """A mishap that may have come from outside counts only if it happens twice."""
+    """Mark a notebook, with the files handed in `beside` it. `student_id` replaces the typed one.
+
+    A mishap that may have come from outside counts only if it happens twice.
+    """
+    if isinstance(launcher, RunLimits):
+        with Launcher(launcher, confined=False) as own:
+            return examine(cells, scheme, own, cancel, beside, student_id)
+    seconds = launcher.limits.seconds
     for _ in range(2):
-        _demand_room()
-        with tempfile.TemporaryDirectory(prefix="bayeslab-", ignore_cleanup_errors=True) as scratch:
-            session = Session(scratch, limits, cancel)
+        scratch_folder.demand_room()
+        with tempfile.TemporaryDirectory(
+            dir=launcher.folder, ignore_cleanup_errors=True
+        ) as scratch:
+            plan = leniencies.plan_for(cells, scheme)
+            for name in scratch_folder.fill(scratch, beside or {}):
+                plan.result.note("", f"{name} could not be put beside the notebook.")
+            session = Session(scratch, launcher, cancel)
             try:
-                plan = leniencies.plan_for(cells, scheme)
-                result = _Examination(plan, session, limits.seconds).conduct()
-                own_numbers.mark(plan, session, limits.seconds, cells)
+                result = _Examination(plan, session, seconds).conduct()
+                own_numbers.mark(plan, session, seconds, cells, student_id)
             finally:
                 session.close()
-            if is_full := bool(_NO_ROOM.search(str(result))):
-                _demand_room(own=scratch)
-        _demand_room()  # a student's code may have caught the error, and gone wrong
+            if is_full := bool(scratch_folder.NO_ROOM.search(str(result))):
+                scratch_folder.demand_room(own=scratch)
+        scratch_folder.demand_room()  # a student's code may have caught the error, and gone wrong
         if not (is_full or session.was_struck):
             break
     return result
-
-
-def _demand_room(own: str | None = None) -> None:
-    """Stop if the disk is full, unless it was the submission in `own` that filled it."""
-    folder = tempfile.gettempdir()
-    if own:
-        used = sum(path.lstat().st_size for path in Path(own).rglob("*"))
-        has_room = used > LEAST_FREE_BYTES or _can_write()
-    else:
-        has_room = shutil.disk_usage(folder).free > LEAST_FREE_BYTES
-    if not has_room:
-        raise CourseError(
-            f"the temporary folder {folder} is full, and that could cost students marks. Make "
-            "room there, or set TMPDIR. The same command then carries on"
-        )
-
-
-def _can_write() -> bool:
-    """A quota does not show in the disk's free space."""
-    try:
-        with tempfile.TemporaryFile(buffering=0) as file:
-            return file.write(bytes(LEAST_FREE_BYTES)) == LEAST_FREE_BYTES
-    except OSError:
-        return False
 
 
 class _Examination:

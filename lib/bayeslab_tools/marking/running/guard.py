@@ -6,19 +6,21 @@ too much memory, when the worker stops, or when the marker has gone, even if tha
 
 import contextlib
 import ctypes
+import json
 import os
 import shutil
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from importlib import import_module
+from typing import Any
 
 import psutil
 
 OUT_OF_MEMORY = 77  # an exit code
 _PR_SET_CHILD_SUBREAPER = 36
-_WORKER = "import sys; from bayeslab_tools.marking.worker import serve; serve(int(sys.argv[1]))"
+
+Worker = tuple[int, Callable[[], object]]  # its pid, and a function that waits for its end
 
 
 def kill_descendants(ancestor: psutil.Process) -> list[psutil.Process]:
@@ -46,17 +48,20 @@ def _is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def _start_worker(megabytes: int, scratch: str) -> tuple[int, Callable[[], object]]:
-    """Its pid, and a function that waits for its end."""
-    if sys.platform != "linux":
-        command = [sys.executable, "-P", "-c", _WORKER, str(megabytes)]
-        worker = subprocess.Popen(command, stdin=sys.stdin, stdout=sys.stdout, cwd=scratch)
-        return worker.pid, worker.wait
+def spawn_worker(settings: str, scratch: str) -> Worker:
+    module = "bayeslab_tools.marking.running.worker"
+    command = [sys.executable, "-P", "-m", module, settings, scratch]
+    worker = subprocess.Popen(command, stdin=sys.stdin, stdout=sys.stdout)
+    return worker.pid, worker.wait
+
+
+def fork_worker(serve: Callable[[], None]) -> Worker:
     # Adopt orphans, so that a detached process is still found.
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    if not (pid := os.fork()):  # a second start of Python would be a fifth of a notebook's time
-        os.chdir(scratch)
-        import_module("bayeslab_tools.marking.running.worker").serve(megabytes)
+    if not (pid := os.fork()):
+        last = max(map(int, os.listdir("/proc/self/fd")))
+        os.closerange(3, last + 1)  # what is open already escapes a sandbox
+        serve()
 
     def wait() -> None:
         with contextlib.suppress(ChildProcessError):
@@ -65,9 +70,9 @@ def _start_worker(megabytes: int, scratch: str) -> tuple[int, Callable[[], objec
     return pid, wait
 
 
-def watch(marker_pid: int, megabytes: int, scratch: str) -> int:
-    marker, guard = psutil.Process(marker_pid), psutil.Process()
-    pid, wait = _start_worker(megabytes, scratch)
+def watch(worker: Worker, settings: dict[str, Any], scratch: str) -> int:
+    marker, guard = psutil.Process(settings["marker"]), psutil.Process()
+    pid, wait = worker
     family = [psutil.Process(pid)]
     waiter = threading.Thread(target=wait, daemon=True)
     waiter.start()
@@ -77,7 +82,7 @@ def watch(marker_pid: int, megabytes: int, scratch: str) -> int:
         ticks += 1
         if ticks % 5 == 0:  # this reads about every process on the machine
             family = guard.children(recursive=True)
-        too_big = _bytes_in_use(family) > megabytes * 10**6
+        too_big = _bytes_in_use(family) > settings["megabytes"] * 10**6
     for _ in range(20):  # a process may start another while it is being killed
         if not (dying := kill_descendants(guard)):
             break
@@ -88,4 +93,4 @@ def watch(marker_pid: int, megabytes: int, scratch: str) -> int:
 
 
 if __name__ == "__main__":
-    os._exit(watch(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3]))
+    os._exit(watch(spawn_worker(*sys.argv[1:]), json.loads(sys.argv[1]), sys.argv[2]))

@@ -15,7 +15,7 @@ from bayeslab_tutor.questions import ID, Variant, tidy_id
 from bayeslab_tutor.verdicts import CORRECT, NOT_ATTEMPTED, Verdict
 
 
-def mark(plan: Plan, session: Session, seconds: float, cells: list[Cell]) -> None:
+def mark(plan: Plan, session: Session, seconds: float, cells: list[Cell], student_id: str) -> None:
     result, scheme = plan.result, plan.scheme
     if not scheme.questions:
         return
@@ -25,7 +25,7 @@ def mark(plan: Plan, session: Session, seconds: float, cells: list[Cell]) -> Non
             value = session.ask({"read": [name], "at": "end"}, seconds)[name]["value"]
             plain_answers.show_answer(value)  # which fails if the student's code garbled the reply
             values[name] = value
-    result.student_id = tidy_id(values.get(ID))
+    result.student_id = tidy_id(student_id or values.get(ID))
     if not result.student_id:
         result.note(NO_ID, f"{ID} is not filled in, so the questions could not be marked.")
     if set(re.findall(r"  # deal \w{8}", "\n".join(c.source for c in cells))) - {scheme.deal}:

@@ -1,11 +1,10 @@
-"""Start a guarded worker, put requests to it with a deadline, and stop it."""
+"""Put requests to a guarded worker with a deadline, and stop it."""
 
 import contextlib
 import json
 import os
 import queue
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -16,19 +15,11 @@ import psutil
 
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.marking.running import guard
+from bayeslab_tools.marking.running.starting import Guard
 
 START_SECONDS = 120
 MOST_REPLY_BYTES = 50_000_000
-# Or Ctrl-C would reach the students' code: CREATE_NEW_PROCESS_GROUP and CREATE_NO_WINDOW.
-_OWN_CONSOLE = 0x200 | 0x8000000
 _TICK = 0.05
-_ENVIRONMENT = {
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    "MPLBACKEND": "Agg",
-    "PYTHONBREAKPOINT": "0",
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-}
 
 
 @dataclass(frozen=True)
@@ -49,35 +40,32 @@ class Cancelled(Exception):
     """The lecturer has interrupted the run."""
 
 
+class CouldNotStart(CourseError):
+    """No student's code has run, so no student is to blame."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"a marking process could not start: {cause}")
+        self.cause = cause
+
+
 class Process:
-    def __init__(self, scratch: str, limits: RunLimits, cancel: threading.Event) -> None:
+    def __init__(self, started: Guard, limits: RunLimits, cancel: threading.Event) -> None:
         self.flooded = False  # during the latest request
         self.seconds = 0.0  # that it took
         self._worker: psutil.Process | None = None
-        self._limits, self._cancel = limits, cancel
-        environment = os.environ | _ENVIRONMENT | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)
-        if paths := environment.get("PYTHONPATH"):  # the worker starts in another folder
-            absolute = map(os.path.abspath, paths.split(os.pathsep))
-            environment["PYTHONPATH"] = os.pathsep.join(absolute)
-        arguments = [str(os.getpid()), str(limits.megabytes), scratch]
-        self._guard = psutil.Popen(
-            [sys.executable, "-P", "-m", guard.__name__, *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment,
-            start_new_session=True,
-            creationflags=_OWN_CONSOLE if sys.platform == "win32" else 0,
-        )
+        self._guard, self._limits, self._cancel = started, limits, cancel
         self._replies: queue.Queue[bytes] = queue.Queue()
         threading.Thread(target=self._listen, daemon=True).start()
         try:
-            pid = self._reply(START_SECONDS)["pid"]
+            greeting = self._reply(START_SECONDS)
+            if "failure" in greeting:
+                raise CouldNotStart(greeting["failure"])
             with contextlib.suppress(psutil.Error):
-                self._worker = psutil.Process(pid) if sys.platform == "linux" else None
+                self._worker = psutil.Process(greeting["pid"]) if sys.platform == "linux" else None
         except BaseException as error:
             self.stop()
-            if isinstance(error, Stopped):  # no student code has run, so no student is to blame
-                raise CourseError(f"a marking process could not start: it {error}") from None
+            if isinstance(error, Stopped):
+                raise CouldNotStart(f"it {error}") from None
             raise
 
     def ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
@@ -91,12 +79,12 @@ class Process:
             if self._worker:
                 self._worker.kill()
             else:
-                guard.kill_descendants(self._guard)
+                guard.kill_descendants(psutil.Process(self._guard.pid))
         with contextlib.suppress(psutil.TimeoutExpired):
             self._guard.wait(5)  # it rounds up any strays, and then leaves
         with contextlib.suppress(OSError, psutil.Error):
             if sys.platform == "win32":
-                self._guard.kill()
+                psutil.Process(self._guard.pid).kill()
             else:
                 os.killpg(self._guard.pid, signal.SIGKILL)
         self._guard.wait()

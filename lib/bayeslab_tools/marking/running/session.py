@@ -3,15 +3,16 @@
 import threading
 from typing import Any
 
-from bayeslab_tools.marking.running.process import START_SECONDS, Process, RunLimits, Stopped
+from bayeslab_tools.marking.running.launcher import Launcher
+from bayeslab_tools.marking.running.process import START_SECONDS, Process, Stopped
 
 
 class Session:
-    def __init__(self, scratch: str, limits: RunLimits, cancel: threading.Event) -> None:
+    def __init__(self, scratch: str, launcher: Launcher, cancel: threading.Event) -> None:
         self.flooded = False  # during the latest request
         self.seconds = 0.0  # that the latest request took, not counting any rebuilding
         self.was_struck = False  # by something that may not have been the student's code
-        self._settings = scratch, limits, cancel
+        self._scratch, self._launcher, self._cancel = scratch, launcher, cancel
         self._history: list[tuple[dict[str, Any], float]] = []
         self._process: Process | None = None
 
@@ -47,10 +48,10 @@ class Session:
 
     def _rebuild(self) -> Process:
         while True:
-            self._process = Process(*self._settings)
+            self._process = self._launcher.start(self._scratch, self._cancel)
             for position, (request, seconds) in enumerate(self._history):
                 try:
-                    self._process.ask(request, seconds + self._settings[1].seconds)
+                    self._process.ask(request, seconds + self._launcher.limits.seconds)
                 except Stopped:  # it got through once, but only by luck
                     self.was_struck = True
                     del self._history[position]

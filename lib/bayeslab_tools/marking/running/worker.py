@@ -16,6 +16,7 @@ import json
 import linecache
 import os
 import sys
+import tempfile
 import types
 from collections.abc import Callable
 from pathlib import Path
@@ -25,6 +26,8 @@ from bayeslab_tutor import verdicts
 
 FLOOD_CHARACTERS = 1_000_000
 MOST_FILE_BYTES = 200_000_000
+
+Confine = Callable[[str], None]  # given the scratch folder
 
 
 class _Drain(io.TextIOBase):
@@ -153,7 +156,24 @@ def _limit(megabytes: int) -> None:
         resource.setrlimit(kind, (limit, limit))
 
 
-def serve(megabytes: int) -> None:
+def prepare(settings: dict[str, Any]) -> Confine:
+    """Do the slow part of confining. If that fails, each worker reports it and runs nothing."""
+    if settings["private"] is None:
+        return _ignore
+    try:
+        from bayeslab_tools.marking.running.sandbox.confinement import Confinement
+
+        return Confinement(map(Path, settings["private"]), Path(settings["folder"])).enter
+    except Exception as error:
+        failure = error
+
+    def fail(scratch: str) -> None:
+        raise failure
+
+    return fail
+
+
+def serve(megabytes: int, scratch: str, confine: Confine) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
@@ -165,7 +185,15 @@ def serve(megabytes: int) -> None:
             replies.write(json.dumps(reply).encode() + b"\n")
             replies.flush()
 
+    os.chdir(scratch)
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), scratch))
+    tempfile.tempdir = None  # in case it was worked out before the fork
     _limit(megabytes)
+    try:
+        confine(scratch)
+    except Exception as error:
+        send({"failure": str(error).rstrip(".")})
+        os._exit(1)
     notebook = _Notebook()
     drain = _Drain(lambda: send({"flood": True}))
     sys.stdout = sys.stderr = drain
@@ -180,3 +208,8 @@ def serve(megabytes: int) -> None:
             break
         send(reply)
     os._exit(0)
+
+
+if __name__ == "__main__":
+    _settings = json.loads(sys.argv[1])
+    serve(_settings["megabytes"], sys.argv[2], prepare(_settings))
