@@ -14,7 +14,7 @@ from bayeslab_tools.marking.intake import layouts
 from bayeslab_tools.marking.record import by_hand, taking
 from bayeslab_tools.marking.record.marks_folder import MarksFolder, digest
 from bayeslab_tools.marking.record.record import Record
-from bayeslab_tools.marking.reports import pages, roster
+from bayeslab_tools.marking.reports import gradebooks, pages
 from bayeslab_tools.marking.results import MarksRow
 from bayeslab_tools.marking.running import batch
 from bayeslab_tools.marking.running.batch import say
@@ -107,8 +107,8 @@ def run(args: argparse.Namespace) -> int:
         record.forget(label)
     sheets = [scheme.name for scheme in schemes.choose(known, args.sheet)]
     if args.roster:
-        record.settings |= {"roster": roster.read(args.roster), "roster_sheets": sheets}
-    listed = roster.Roster.of(record.settings["roster"]) if "roster" in record.settings else None
+        record.settings |= {"roster": gradebooks.read(args.roster), "roster_sheets": sheets}
+    listed = gradebooks.of(record.settings["roster"]) if "roster" in record.settings else None
     if args.submissions:
         sheets = taking.take(record, args, known, sheets, listed)
     if not record.sheets and not args.forget:
@@ -149,14 +149,21 @@ def _absorb(record: Record, out: Path, read: dict[str, str], absorbed: dict[str,
 
 
 def _join_roster(
-    record: Record, listed: roster.Roster | None, args: argparse.Namespace, sheets: Sequence[str]
+    record: Record,
+    listed: gradebooks.Roster | None,
+    args: argparse.Namespace,
+    sheets: Sequence[str],
 ) -> None:
-    if args.column and not isinstance(listed, roster.Canvas):
+    if args.column and not isinstance(listed, gradebooks.Canvas):
         raise CourseError("--column needs Canvas's gradebook as the --roster")
     if listed is None:
         record.tidy(on_roster=[])
         return
-    listed.join(record, sheets if args.roster or args.column else [], args.column)
+    wanted = sheets if args.roster or args.column else []
+    names, given = {sheet: sheet for sheet in record.sheets}, record.settings["roster_sheets"]
+    listed.join(record.students, names, wanted, args.column, record.columns, given)
+    for label, words in listed.lateness.items():
+        record.students[label].late |= dict.fromkeys(listed.sheets, words)
     labels = list(listed.labels.values())
     record.tidy(labels)
     present = [label for label, student in record.students.items() if student.work]
@@ -171,7 +178,7 @@ def _report(
     record: Record,
     rows: Sequence[MarksRow],
     used: Sequence[schemes.Scheme],
-    listed: roster.Roster | None,
+    listed: gradebooks.Roster | None,
     out: MarksFolder,
     absorbed: dict[str, str],
 ) -> None:
@@ -179,15 +186,8 @@ def _report(
         row.is_stranger = listed is not None and row.student not in listed.labels.values()
     files, said = pages.render(record, rows, used), []
     if listed:
-        files["gradebook.csv"], about = listed.fill(rows)
-        said += [f"The roster is filled in as {out.path / 'gradebook.csv'}.", *about]
-        if any("written answer to mark" in row.review for row in rows):
-            said.append("Do not upload it yet: written answers with no mark count as 0.")
-    if isinstance(listed, roster.Moodle):
-        sheets = next(iter(listed.columns.values()))
-        own = [row for row in rows if row.scheme.name in sheets]
-        files["feedback.zip"] = pages.feedback_zip(own, listed.folders())
-        said.append(f"The feedback to upload is {out.path / 'feedback.zip'}.")
+        uploads, said = listed.uploads(rows, out.path)
+        files |= uploads
     record.save(out.path)
     for message in out.publish(files, absorbed):
         say(message)

@@ -13,6 +13,11 @@ from bayeslab_tools.errors import CourseError
 
 MOST_BYTES = 100_000_000
 Line = tuple[int, list[str]]  # a row's number in a spreadsheet, and its cells
+# A spreadsheet that expects semicolons or tabs does not see our quotes. It starts a new cell at
+# each of these inside a cell of ours, and a new row at each line break.
+_OTHER_SEPARATOR = r"(?<=[;\t\n])"
+_FORMULA = r'(?=[ "]*[-=+@])'
+_INNER_FORMULA = re.compile(_OTHER_SEPARATOR + _FORMULA)
 
 
 def read(path: Path, is_header: Callable[[list[str]], bool]) -> tuple[list[Line], list[Line]]:
@@ -52,19 +57,22 @@ def number(cell: str) -> float | None:
 
 
 def text(value: Any) -> str:
-    """What the cell for `value` holds."""
+    """What the cell for `value` holds. An apostrophe guards whatever could start a formula."""
     if not isinstance(value, str):
         return "" if value is None else f"{value:g}"
+    return _INNER_FORMULA.sub("'", guarded_at_start(value))
+
+
+def guarded_at_start(value: str) -> str:
     value = re.sub(r"[\x00-\x08\x0b-\x1f\x7f]", " ", value).strip()
-    # A spreadsheet would take these for the start of a formula.
     return f"'{value}" if value.startswith(("=", "+", "-", "@")) else value
 
 
 def unguarded(cell: str) -> str:
-    return re.sub(r"^'(?=\s*[-=+@])", "", cell)
+    return re.sub(rf"(?:^|{_OTHER_SEPARATOR})'{_FORMULA}", "", cell)
 
 
-def write(table: Iterable[Iterable[Any]], cell: Callable[[Any], str] = text) -> bytes:
+def write(table: Iterable[Iterable[Any]]) -> bytes:
     content = io.StringIO()
-    csv.writer(content).writerows(map(cell, row) for row in table)
+    csv.writer(content).writerows(map(text, row) for row in table)
     return content.getvalue().encode("utf-8", "replace")

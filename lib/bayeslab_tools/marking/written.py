@@ -24,7 +24,7 @@ class Answer:
     @property
     def seen(self) -> str:
         """Digests of the words and of any pictures, to tell whether a mark is for this answer."""
-        words = edits.fingerprint(spreadsheets.text(self.cell).split(), digits=8)
+        words = edits.fingerprint(spreadsheets.guarded_at_start(self.cell).split(), digits=8)
         return f"{words}:{edits.fingerprint(self.images, digits=8) if self.images else ''}"
 
 

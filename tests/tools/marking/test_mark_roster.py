@@ -22,7 +22,7 @@ from support.marking import (
 
 OUT, ROSTER = Path("out"), Path("roster.csv")
 pytestmark = pytest.mark.usefixtures("course")
-RIGHT, WRONG = filled({7: "Because."}), filled({2: NOT_NORMALISED})
+RIGHT, WRONG = filled(), filled({2: NOT_NORMALISED})
 ENGLISH = (
     "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
     "Last modified (submission),Last modified (grade),Feedback comments"
@@ -58,9 +58,10 @@ def gradebook():
 @pytest.mark.parametrize("header", [ENGLISH, TRANSLATED])
 def test_moodles_worksheet_and_feedback(header, capsys):
     ROSTER.write_text(header + WORKSHEET, encoding="utf-8-sig")
-    rows = mark(hand_in(Path("in"), MOODLE), OUT, "--roster", ROSTER)
+    essay = {next(iter(MOODLE)): filled({7: "Because."})}
+    rows = mark(hand_in(Path("in"), MOODLE | essay), OUT, "--roster", ROSTER)
     said = capsys.readouterr().out
-    assert "Not on the roster (1): Cy." in said and "Do not upload it yet" in said
+    assert "Not on the roster (1): Cy." in said and "Grades left out (1): Ann O Lee." in said
     assert {student: (row["status"], row["late"]) for student, row in rows.items()} == {
         "Ann O Lee": ("ok", ""),
         "Bo Ng": ("ok", "2 days 1 hour late"),
@@ -69,7 +70,7 @@ def test_moodles_worksheet_and_feedback(header, capsys):
     }
     type_in(OUT / "written.csv", {"Ann O Lee": {"score": "2", "comment": "Nearly."}})
     update(OUT)
-    expected = cells(header + WORKSHEET)
+    expected = [[*row[:6], row[8].strip("-")] for row in cells(header + WORKSHEET)]
     expected[1][4], expected[2][4] = "93.75", "68.75"  # 15 and 11 of 16
     assert gradebook() == expected
     with zipfile.ZipFile(OUT / "feedback.zip") as archive:
@@ -92,7 +93,7 @@ def test_a_worksheet_that_a_spreadsheet_has_saved():
     )
     ROSTER.write_text(f"{saved}Total;;;;;300,00\n", encoding="utf-16")
     mark(hand_in(Path("in"), {"Ann O Lée.ipynb": RIGHT}), OUT, "--roster", ROSTER)
-    assert [row[4] for row in gradebook()] == ["Grade", "81.25", "", "", ""]
+    assert [row[4] for row in gradebook()] == ["Grade", "81.25", "", ""]
 
 
 def test_an_anonymous_worksheet():
@@ -127,6 +128,7 @@ def test_a_second_assignment_fills_its_own_worksheet_and_emails_tell_namesakes_a
         (ENGLISH + WORKSHEET.replace("Ann O_Lee", "Zed"), "group assignment"),
         (ENGLISH + WORKSHEET.replace("100.00", "Pass"), "no maximum grade"),
         ("Status,Identifier,Grade\n-,Participant 11,", "their own order"),
+        (ENGLISH.replace("Last modified (grade)", "Mine") + WORKSHEET, "which Moodle needs"),
         ("Name\n", "lists no students"),
         ("PK\3\4", "save it as CSV"),
     ],
@@ -149,9 +151,12 @@ def test_canvas_gradebook(capsys):
     ]
     type_in(OUT / "marks.csv", {"Ng, Bo (53)": {"override": "0"}})
     update(OUT, "--roster", ROSTER)
-    expected = cells(GRADEBOOK)
-    expected[3][6], expected[5][6] = "11", "0"
-    assert gradebook() == expected
+    assert gradebook() == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Bayes (71)"],
+        ["Points Possible", "", "", "", "", "16.00"],
+        ["Lee, Ann", "51", "V001", "alee", "A", "11"],
+        ["Ng, Bo", "53", "V003", "bng2", "A", "0"],
+    ]
 
 
 @pytest.mark.parametrize(

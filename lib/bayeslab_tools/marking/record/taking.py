@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bayeslab_tools.marking.intake import download, layouts
 from bayeslab_tools.marking.intake.names import spelling
 from bayeslab_tools.marking.record.record import Record
-from bayeslab_tools.marking.reports.roster import Roster
+from bayeslab_tools.marking.reports.gradebooks import Roster
 from bayeslab_tools.marking.running.batch import say
 from bayeslab_tools.marking.schemes import Scheme
 

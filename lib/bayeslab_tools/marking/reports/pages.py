@@ -1,9 +1,7 @@
 """Turn the rows into spreadsheets and pages. Whatever a student wrote stays text."""
 
-import io
 import re
 import statistics
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -60,16 +58,8 @@ def reviews(rows: Sequence[MarksRow]) -> dict[str, list[str]]:
     return students
 
 
-def feedback_zip(rows: Sequence[MarksRow], folders: dict[str, str]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for student, folder in folders.items():
-            own = [row for row in rows if row.student == student]
-            if any(row.submission or row.entered for row in own):
-                member = zipfile.ZipInfo(f"{folder}/feedback.html")  # undated, so that it repeats
-                page = _page("feedback", student=student, rows=own)
-                archive.writestr(member, page, zipfile.ZIP_DEFLATED)
-    return content.getvalue()
+def feedback(student: str, rows: Sequence[MarksRow]) -> bytes:
+    return _page("feedback", student=student, rows=rows)
 
 
 def _page(template: str, **values: Any) -> bytes:

@@ -1,0 +1,159 @@
+"""The printed steps leave the right grades on models of Moodle and Canvas, and change no others."""
+
+import csv
+import io
+import random
+from pathlib import Path
+
+import pytest
+
+from bayeslab_tools.marking import spreadsheets
+from support.marking import FILE, NOT_NORMALISED, filled, hand_in, mark, type_in, update
+from support.platforms import ENGLISH, GERMAN, Canvas, Moodle, Participant
+
+OUT, ROSTER = Path("out"), Path("roster.csv")
+pytestmark = pytest.mark.usefixtures("course")
+LANGUAGES = pytest.mark.parametrize("language", [ENGLISH, GERMAN], ids=["English", "German"])
+RIGHT, WRONG = filled(), filled({2: NOT_NORMALISED})  # 13 and 11 of 16
+WITH_ESSAY = filled({7: "Because."})
+
+
+def from_moodle(moodle, work, folder="in"):
+    names = {id: person.name for id, person in moodle.participants.items()}
+    files = {f"{names[id]}_{id}_assignsubmission_file/{FILE}": each for id, each in work.items()}
+    return hand_in(Path(folder), files)
+
+
+def from_canvas(work, folder="in"):
+    return hand_in(Path(folder), {f"s{id}_{id}_9900{id}_{FILE}": each for id, each in work.items()})
+
+
+@LANGUAGES
+def test_moodle_takes_a_second_upload_and_keeps_what_a_colleague_did(language, capsys):
+    people = {11: Participant("Ann"), 12: Participant("Bo"), 13: Participant("Cy", "new")}
+    moodle = Moodle(people, language)
+    moodle.grade_by_hand(13, 40)
+    ROSTER.write_bytes(moodle.worksheet())
+    mark(from_moodle(moodle, {11: RIGHT, 12: WRONG}), OUT, "--roster", ROSTER)
+    moodle.follow(capsys.readouterr().out, OUT)
+    assert moodle.grades == {11: 81.25, 12: 68.75, 13: 40}
+
+    moodle.grade_by_hand(11, 81.25, "See me.")
+    moodle.grade_by_hand(13, 55, "On paper.")
+    mark(from_moodle(moodle, {12: RIGHT}, "again"), OUT)
+    moodle.upload_worksheet((OUT / "gradebook.csv").read_bytes())
+    assert moodle.grades[12] == 68.75  # so the box is needed
+    moodle.follow(capsys.readouterr().out, OUT)
+    assert moodle.grades == {11: 81.25, 12: 81.25, 13: 55}
+    assert [person.comment for person in people.values()] == ["See me.", "", "On paper."]
+    assert b"13 out of 13" in people[12].files["feedback.html"] and not people[13].files
+
+
+@LANGUAGES
+def test_moodle_takes_grades_after_the_feedback(language, capsys):
+    moodle = Moodle({11: Participant("Ann")}, language)
+    ROSTER.write_bytes(moodle.worksheet())
+    mark(from_moodle(moodle, {11: RIGHT}), OUT, "--roster", ROSTER)
+    moodle.upload_feedback((OUT / "feedback.zip").read_bytes())
+    moodle.upload_worksheet((OUT / "gradebook.csv").read_bytes())
+    assert moodle.grades == {11: None}
+    moodle.follow(capsys.readouterr().out, OUT)
+    assert moodle.grades == {11: 81.25}
+
+
+@LANGUAGES
+def test_a_grade_that_is_not_ready_stays_out_of_moodle_until_it_is(language, capsys):
+    people = {
+        11: Participant("Ann"),
+        12: Participant("Bo"),
+        13: Participant("Cy", "draft"),
+        14: Participant("Di", is_locked=True),
+        15: Participant("Ed", "draft"),
+    }
+    moodle = Moodle(people, language)
+    ROSTER.write_bytes(moodle.worksheet())
+    work = dict.fromkeys(people, RIGHT) | {11: WITH_ESSAY}
+    mark(from_moodle(moodle, work), OUT, "--roster", ROSTER)
+    type_in(OUT / "marks.csv", {"Bo": {"override": "17"}})
+    capsys.readouterr()
+    update(OUT)
+    said = capsys.readouterr().out
+    for who, why in [("Ann", "written"), ("Bo", "maximum"), ("Cy; Ed", "draft"), ("Di", "locked")]:
+        (line,) = (line for line in said.splitlines() if f"): {who}. The reason" in line)
+        assert why in line
+    moodle.upload_worksheet((OUT / "gradebook.csv").read_bytes(), allow_newer=True)
+    moodle.upload_feedback((OUT / "feedback.zip").read_bytes())
+    assert set(moodle.grades.values()) == {None} and "no grade to upload" in said
+    assert not any(person.files for person in people.values())
+
+    type_in(OUT / "written.csv", {"Ann": {"score": "2"}})
+    type_in(OUT / "marks.csv", {"Bo": {"override": "16"}, "Ed": {"override": "0"}})
+    people[13].status = "submitted"
+    ROSTER.write_bytes(moodle.worksheet())
+    update(OUT, "--roster", ROSTER)
+    moodle.follow(said := capsys.readouterr().out, OUT)
+    assert moodle.grades == {11: 93.75, 12: 100, 13: 81.25, 14: None, 15: 0}
+    assert "skip a grade of 0. Check (1): Ed." in said
+
+
+@pytest.mark.parametrize(("has_sis_ids", "delimiter"), [(True, ","), (False, ";")])
+def test_canvas_keeps_every_grade_that_is_not_ours(has_sis_ids, delimiter, capsys):
+    students = {51: "Lee, Ann", 52: "Ng, Bo", 53: "Oh, Cy", 54: "Po, Di", 55: "Qi, Ed"}
+    canvas = Canvas(students, {70: ("Quiz", 5), 71: ("Sheet 1", 32)}, has_sis_ids)
+    canvas.grades = {(51, 70): 2, (54, 71): "EX", (53, 71): 9}
+    ROSTER.write_bytes(canvas.export(delimiter))
+    work = {51: RIGHT, 52: WITH_ESSAY, 54: RIGHT}
+    mark(from_canvas(work), OUT, "--roster", ROSTER)
+
+    newer = {(51, 70): 4, (52, 70): 3, (52, 71): 20, (53, 71): 10, (55, 71): 12}
+    canvas.grades |= newer
+    canvas.notes[51] = "Has an extension."
+    canvas.follow(capsys.readouterr().out, OUT)
+    assert canvas.grades == newer | {(51, 71): 26, (54, 71): "EX"}
+    assert canvas.notes == {51: "Has an extension."}
+
+
+def cells_when_split_at(separator, content):
+    """As a spreadsheet reads a file, when it expects another separator than the file has."""
+    rows = csv.reader(io.StringIO(content.decode(), newline=""), delimiter=separator)
+    return [cell for row in rows for cell in row]
+
+
+def formulas_in(content):
+    cells = (cell for separator in ",;\t" for cell in cells_when_split_at(separator, content))
+    return [cell for cell in cells if cell.lstrip(" ").startswith(("=", "+", "-", "@"))]
+
+
+def test_no_text_becomes_a_formula_under_any_separator():
+    rng = random.Random(0)
+    for _ in range(2000):
+        texts = ["".join(rng.choices('a1;,\t\n" =+-@', k=rng.randint(1, 8))) for _ in range(3)]
+        content = spreadsheets.write([texts])
+        assert formulas_in(content) == []
+        cells = cells_when_split_at(",", content)
+        assert [spreadsheets.unguarded(cell) for cell in cells] == [text.strip() for text in texts]
+        assert spreadsheets.write([cells]) == content
+
+
+@pytest.mark.parametrize("platform", ["list", "canvas", "moodle"])
+def test_no_table_holds_a_formula(platform):
+    name, work = "Ann;=1+1", filled({7: 'yes;=1+1;"=2+2"\n=3+3\t@A1'})
+    rosters = {
+        "list": (f'Name,Year\n"{name}",1'.encode(), f"{name}/x.ipynb"),
+        "canvas": (Canvas({51: name}, {7: ("A", 5)}).export(), "ann_51_99001_x;=1+1.ipynb"),
+        "moodle": (
+            Moodle({11: Participant(name)}).worksheet(),
+            f"{name}_11_assignsubmission_file/x.ipynb",
+        ),
+    }
+    roster, file = rosters[platform]
+    ROSTER.write_bytes(roster)
+    (student,) = mark(hand_in(Path("in"), {file: work}), OUT, "--roster", ROSTER)
+    written = (OUT / "written.csv").read_text(encoding="utf-8")
+    shown = next(csv.DictReader(io.StringIO(written)))["student"]
+    type_in(OUT / "written.csv", {shown: {"score": "2", "comment": "no;=4+4"}})
+    assert update(OUT)[student]["total"] == "15"
+    assert len(tables := list(OUT.glob("*.csv"))) == 4
+    for table in tables:
+        assert b"=1+1" in table.read_bytes() and formulas_in(table.read_bytes()) == []
+    assert "no;=4+4" in next(OUT.glob("feedback/*")).read_text(encoding="utf-8")
