@@ -70,7 +70,7 @@ def test_moodles_worksheet_and_feedback(header, capsys):
     }
     type_in(OUT / "written.csv", {"Ann O Lee": {"score": "2", "comment": "Nearly."}})
     update(OUT)
-    expected = [[*row[:6], row[8].strip("-")] for row in cells(header + WORKSHEET)]
+    expected = [[*map(str.strip, row[:6]), row[8].strip("-")] for row in cells(header + WORKSHEET)]
     expected[1][4], expected[2][4] = "93.75", "68.75"  # 15 and 11 of 16
     assert gradebook() == expected
     with zipfile.ZipFile(OUT / "feedback.zip") as archive:
