@@ -93,8 +93,9 @@ def _falsified(number: str, rng: random.Random) -> str:
 
 
 def _is_caught(fault: Fault) -> bool:
-    tests = [*ROOT.glob(f"tests/lessons/test_lesson_{fault['lesson']}*.py")]
-    tests.append(ROOT / f"tests/lessons/test_what_was_checked.py::TestLesson_{fault['lesson']}")
+    topic = LESSONS[fault["lesson"]].stem[3:]
+    tests = [*ROOT.glob(f"tests/lessons/test_{topic}*.py")]
+    tests.append(ROOT / f"tests/lessons/test_what_was_checked.py::Test_{topic}")
     command = [sys.executable, "-m", "pytest", "-x", "-m", "not slow", "-p", __spec__.name, *tests]
     environment = os.environ | {"FAULT": json.dumps(fault)}
     result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)

@@ -21,6 +21,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if BROWSER_TESTS in item.path.parents:
             item.add_marker(pytest.mark.slow)
+    items.sort(key=lambda item: item.path.name == "test_what_was_checked.py")  # it audits the rest
 
 
 class ByLesson(LoadScopeScheduling):
@@ -30,9 +31,14 @@ class ByLesson(LoadScopeScheduling):
         if nodeid.startswith(("tests/browser/test_site", "tests/tools/website/")):
             return "the site"  # which is built once
         if nodeid.startswith("tests/data/form/"):
-            return "lesson 10"
-        number = re.match(r"tests/(?:lessons/.*?lesson_?|.*test_sheets.*\[)(\d\d)", nodeid, re.I)
-        return f"lesson {number[1]}" if number else super()._split_scope(nodeid)
+            nodeid = "tests/lessons/test_your_own_data.py"
+        from support.lessons import LESSONS  # it loads numpy, which must see the setting above
+
+        if nodeid.startswith("tests/lessons/") or "test_sheets" in nodeid:
+            for number, path in LESSONS.items():
+                if re.search(rf"(?i:test_){path.stem[3:]}|\[{number}", nodeid):
+                    return f"lesson {number}"
+        return super()._split_scope(nodeid)
 
 
 def pytest_xdist_make_scheduler(config, log):

@@ -1,11 +1,13 @@
-"""What nbval cannot see, checked for every lesson. `-k lesson_03` picks one."""
+"""What nbval cannot see, checked for every lesson. `-k overfitting` picks one."""
 
 import base64
 import io
 import itertools
 import re
 import warnings
+from pathlib import Path
 
+import nbformat
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
@@ -13,6 +15,7 @@ from PIL import Image, ImageFilter
 from bayeslab_draw.controls import Choice, NewSample
 from bayeslab_draw.explorer import Explorer
 from bayeslab_draw.picture import Picture
+from bayeslab_tools import kernel
 from support.drawing import (
     assert_painters_agree,
     assert_words_fit,
@@ -23,7 +26,7 @@ from support.drawing import (
     settings,
     values_to_try,
 )
-from support.lessons import LESSONS, Lesson, load
+from support.lessons import LESSONS, OWN_LESSONS, TOPICS, Lesson, load
 
 
 def stored_pictures(cell):
@@ -42,6 +45,36 @@ def soften(image):
     return np.asarray(Image.fromarray(image).filter(ImageFilter.BoxBlur(3))).astype(int)
 
 
+def assert_run_in_order(notebook):
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    for cell in cells:
+        assert not re.search("nbval|raises-exception", f"{cell.source}{cell.metadata}", re.I)
+        for output in cell.outputs:
+            assert output.output_type != "error" and output.get("name") != "stderr"
+
+
+def test_every_shipped_lesson_is_there():
+    assert sorted(path.stem[3:] for path in LESSONS.values()) == sorted(TOPICS)
+
+
+class OwnLesson:
+    """All that a lecturer's own lesson must pass, besides nbval."""
+
+    path: Path
+
+    def test_every_cell_was_run_in_order_and_none_is_exempt(self):
+        assert_run_in_order(nbformat.read(self.path, as_version=4))
+
+    def test_no_setting_of_an_explorer_fails(self):
+        notebook = nbformat.read(self.path, as_version=4)
+        tests = str(Path(__file__).parents[1])
+        sweep = f"import sys; sys.path.append({tests!r}); from support.own_lesson import sweep"
+        notebook.cells.append(nbformat.v4.new_code_cell(f"{sweep}; sweep()"))
+        kernel.execute(notebook, self.path)
+        assert notebook.cells[-1].outputs[-1].text.endswith("Failed: []\n")
+
+
 class EveryLesson:
     number: str
 
@@ -52,12 +85,7 @@ class EveryLesson:
             explorer.reset()
 
     def test_every_cell_was_run_in_order_and_none_is_exempt(self, lesson):
-        cells = [step.cell for step in lesson.steps]
-        assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
-        for cell in cells:
-            assert not re.search("nbval|raises-exception", f"{cell.source}{cell.metadata}", re.I)
-            for output in cell.outputs:
-                assert output.output_type != "error" and output.get("name") != "stderr"
+        assert_run_in_order(lesson.notebook)
 
     def test_it_is_stored_in_normal_form(self, lesson):
         text = lesson.path.read_text(encoding="utf-8")
@@ -153,7 +181,10 @@ class EveryLesson:
                 assert changed, f"{name} does nothing in {explorer.view.__name__}"
 
 
-# conftest.py reads the number in each name, to send a lesson's tests to the worker that ran it.
-for _number in LESSONS:
-    _name = f"TestLesson_{_number}"
+# conftest.py reads the topic in each name, to send a lesson's tests to the worker that ran it.
+for _number, _path in LESSONS.items():
+    _name = f"Test_{_path.stem[3:]}"
     globals()[_name] = type(_name, (EveryLesson,), {"number": _number})
+for _path in OWN_LESSONS:
+    _name = f"Test_own_{_path.stem}"
+    globals()[_name] = type(_name, (OwnLesson,), {"path": _path})

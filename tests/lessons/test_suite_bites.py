@@ -12,6 +12,7 @@ import nbformat
 import pytest
 
 from support.lessons import LESSONS, ROOT
+from support.sheets import examples_in
 
 pytestmark = pytest.mark.slow
 
@@ -59,8 +60,8 @@ def test_a_dropped_prior(tmp_path):
     copy.replace("product = prior * likelihood", "product = likelihood")
     assert "Cell outputs differ" in copy.failure(copy.path)
     copy.refresh_without_assertions()
-    assert "FAILED tests/lessons/test_lesson_01.py" in copy.failure(
-        "tests/lessons/test_lesson_01.py"
+    assert "FAILED tests/lessons/test_bayes_rule.py" in copy.failure(
+        "tests/lessons/test_bayes_rule.py"
     )
 
 
@@ -69,8 +70,8 @@ def test_a_transposed_loss_matrix(tmp_path):
     copy.replace("loss = np.array([[0, 10], [1, 0]])", "loss = np.array([[0, 10], [1, 0]]).T")
     assert "Cell outputs differ" in copy.failure(copy.path)
     copy.refresh_without_assertions()
-    assert "FAILED tests/lessons/test_lesson_08.py" in copy.failure(
-        "tests/lessons/test_lesson_08.py"
+    assert "FAILED tests/lessons/test_bayes_risk.py" in copy.failure(
+        "tests/lessons/test_bayes_risk.py"
     )
 
 
@@ -92,3 +93,32 @@ def test_a_stripped_notebook(tmp_path):
             cell.update(outputs=[], execution_count=None)
     nbformat.write(notebook, copy.path)
     assert "test_every_cell_was_run" in copy.failure("tests/lessons/test_every_lesson.py")
+
+
+def test_a_reworded_sentence_passes_and_its_changed_number_does_not(tmp_path):
+    copy = Copy(tmp_path, "01")
+    tests = [f"tests/lessons/test_{name}.py" for name in ("bayes_rule", "what_was_checked")]
+    tests += ["-k", "not Sheet and not sheet", "-m", "not slow"]
+    copy.replace(
+        "The chance of being ill is **20.85%**", "Of all who test positive, **20.85%** are ill"
+    )
+    assert (result := copy.run("pytest", "-q", *tests)).returncode == 0, result.stdout
+    copy.replace("**20.85%** are ill", "**20.58%** are ill")
+    assert "FAILED tests/lessons/" in copy.failure(*tests)
+
+
+def test_a_lecturers_lesson_needs_no_tests_of_its_own_but_a_broken_setting_is_seen(tmp_path):
+    copy = Copy(tmp_path, "00")
+    copy.path = copy.path.with_name("20_poisson.ipynb")
+    words = nbformat.v4.new_markdown_cell("# Buses\n\nAbout 4.2 come in an hour.")
+    cells = [words, *(c for c in examples_in("own-edition.md") if c.cell_type == "code")]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), copy.path)
+    assert copy.run("bayeslab", "refresh", copy.path).returncode == 0
+    tests = [
+        copy.path,
+        *(f"tests/lessons/test_{n}.py" for n in ("every_lesson", "what_was_checked")),
+    ]
+    result = copy.run("pytest", "-q", *tests, "-k", "poisson")
+    assert result.returncode == 0 and "4 passed" in result.stdout, result.stdout
+    copy.replace("scale=1 / (1 + hours)", "scale=1 / (1 + hours) + 0 // (hours - 4)")
+    assert "ZeroDivisionError" in copy.failure(*tests[1:], "-k", "poisson")

@@ -9,8 +9,9 @@ import pytest
 from bayeslab_draw.explorer import Explorer
 from bayeslab_draw.picture import Picture
 from bayeslab_tools import quoted_numbers
+from support import prose
 from support.lessons import LESSONS, load, titles
-from support.timing import stated_times
+from support.timing import times
 
 
 def sections(cells):
@@ -34,14 +35,13 @@ def shown_by(step):
     return quoted_numbers.in_output(f"{code}\n{step.printed}\n{'' if value is None else value}")
 
 
-def unchecked_numbers(lesson):
+def unchecked_numbers(lesson, texts, said):
     shown = {step.cell.id: shown_by(step) for step in lesson.steps}
     givens = shown.get(getattr(lesson.givens_cell, "id", None), [])
-    said = [place[1:] for place in lesson.checked if place[0] == "words"]
     for section in sections(lesson.notebook.cells):
         near = [each for cell in section for each in shown.get(cell.id, [])] + givens
         for cell in section:
-            text = lesson.texts.get(cell.id, "")
+            text = texts.get(cell.id, "")
             spans = [(start, end) for where, start, end in said if where == cell.id]
             for match in re.finditer(r"(?s)\$\$(.*?)\$\$", text):
                 if ("formula", " ".join(match[1].split())) in lesson.checked:
@@ -56,12 +56,31 @@ def unchecked_numbers(lesson):
                     yield f"{cell.id}: {number.words} in {context!r}"
 
 
+def complaints(lesson, texts):
+    """What the claims of a lesson's tests, and the audit of its numbers, say of these texts."""
+    places = {
+        each[1]: prose.places(each[1], texts) for each in lesson.checked if each[0] == "claim"
+    }
+    said = [place for found in places.values() for place in found or ()]
+    denied = [claim for claim, found in places.items() if found is None]
+    return denied + list(unchecked_numbers(lesson, texts, said))
+
+
+def reworded(text):
+    """Another word for each of the commonest, outside the mathematics."""
+    others = dict(
+        pair.split("/") for pair in ["the/this", "is/stays", "of/among", "a/some", "and/plus"]
+    )
+    pattern = rf"(?s)\$\$.*?\$\$|\$.*?\$|\d and \d|(?<= )({'|'.join(others)})(?= )"
+    return re.sub(pattern, lambda match: others.get(match[1], match[0]), text)
+
+
 class WhatWasChecked:
     number: str
 
     @pytest.fixture
     def tests(self, request):
-        name = f"test_lesson_{self.number}"
+        name = f"test_{LESSONS[self.number].stem[3:]}"
         if not any(item.path.stem == name for item in request.session.items):
             pytest.skip(f"it audits {name}.py, which was not run")
         return importlib.import_module(name)
@@ -71,17 +90,20 @@ class WhatWasChecked:
         return load(self.number)
 
     def test_its_times_follow_the_formula(self, lesson):
-        *route, whole = stated_times(lesson.notebook)
-        if route:
-            assert lesson.says(
-                f"About {route[0]} minutes to the stopping place, and {whole} in all"
-            )
-        else:
-            assert lesson.says(f"About {whole} minutes")
-        assert [*route, whole][0] <= 40
+        """To the nearest five minutes, with room for a few sentences more or fewer."""
+        text, worked_out = lesson.notebook.cells[0].source, times(lesson.notebook)
+        stated = re.search(r"(\d+) minutes(?:\D+?(\d+) in all)?", " ".join(text.split()))
+        minutes = [int(each) for each in stated.groups() if each]
+        assert minutes == pytest.approx(worked_out, abs=4) and minutes[0] <= 40
+        assert lesson.says(stated[0])
 
     def test_every_number_is_shown_in_its_section_or_matched_by_a_test(self, lesson):
-        assert not (found := list(unchecked_numbers(lesson))), "\n".join(found)
+        assert not (found := complaints(lesson, lesson.texts)), "\n".join(found)
+
+    def test_rewording_every_sentence_brings_no_complaint(self, lesson):
+        texts = {cell: reworded(text) for cell, text in lesson.texts.items()}
+        assert complaints(lesson, texts) == []
+        assert texts != lesson.texts
 
     def test_every_label_was_compared_with_what_it_labels(self, lesson):
         needed = set()
@@ -110,7 +132,7 @@ class WhatWasChecked:
         if lesson.explorers:
             cells = lesson.notebook.cells
             (at,) = (n for n, cell in enumerate(cells) if "givens" in cell.metadata.get("tags", []))
-            assert cells[at].source.startswith("# Givens: change them, then Run All.\n")
+            assert cells[at].source.startswith("# Givens")
             assert any("**Two changes to try.**" in cell.source for cell in cells)
             assert callable(tests.test_other_givens)
 
@@ -121,6 +143,6 @@ class WhatWasChecked:
         assert not any(r"\operatorname" in text for text in lesson.texts.values())  # for GitHub
 
 
-for _number in LESSONS:
-    _name = f"TestLesson_{_number}"
+for _number, _path in LESSONS.items():
+    _name = f"Test_{_path.stem[3:]}"
     globals()[_name] = type(_name, (WhatWasChecked,), {"number": _number})

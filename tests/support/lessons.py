@@ -15,11 +15,31 @@ import numpy as np
 
 from bayeslab_draw.explorer import Explorer
 from bayeslab_draw.picture import Picture
-from support import formulas
+from bayeslab_tools.handout import contents
+from support import formulas, prose
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = ROOT / "notebooks"
-LESSONS = {path.name[:2]: path for path in sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))}
+EVERY_LESSON = contents.notebooks(NOTEBOOKS)
+# The shipped lessons. Any other is a lecturer's own, and gets only nbval and the generic checks.
+TOPICS = [
+    "start_here",
+    "bayes_rule",
+    "version_spaces",
+    "overfitting",
+    "maximum_likelihood",
+    "classification",
+    "map_and_description_length",
+    "evidence_and_prediction",
+    "bayes_risk",
+    "bayesian_neural_networks",
+    "your_own_data",
+    "coins_and_conjugate_priors",
+    "naive_bayes",
+    "revision",
+]
+LESSONS = {path.name[:2]: path for path in EVERY_LESSON if path.stem[3:] in TOPICS}
+OWN_LESSONS = [path for path in EVERY_LESSON if path not in LESSONS.values()]
 
 
 @dataclass
@@ -98,23 +118,16 @@ class Lesson:
     @functools.cached_property
     def texts(self):
         """By cell id, all that is written in words: the prose, and each picture's alt text."""
-        prose = {c.id: c.source for c in self.notebook.cells if c.cell_type == "markdown"}
+        written = {c.id: c.source for c in self.notebook.cells if c.cell_type == "markdown"}
         drawn = (step for step in self.steps if isinstance(step.value, Picture | Explorer))
-        return prose | {step.cell.id: step.value.alt for step in drawn}
+        return written | {step.cell.id: step.value.alt for step in drawn}
 
     def says(self, words):
-        """Whether the prose or an alt text holds `words`: ties a number to a computed one."""
-        pattern = r"\s+".join(map(re.escape, words.split()))
-        # "3" must not be found in "13", "0.3" or "3.5".
-        pattern = r"(?<!\d)(?<!\d\.)" * words[0].isdigit() + pattern
-        pattern += r"(?!\.?\d)" * words[-1].isdigit()
-        places = {
-            ("words", cell, *match.span())
-            for cell, text in self.texts.items()
-            for match in re.finditer(pattern, text)
-        }
-        self.checked |= places
-        return bool(places)
+        """Whether the prose or an alt text states the numbers in `words`: see support.prose."""
+        places = prose.places(words, self.texts)
+        self.checked.add(("claim", words))
+        self.checked |= {("words", *place) for place in places or ()}
+        return places is not None
 
     def plotted(self, picture, label, *, across, up, title=""):
         """The mark with this label (or role), in the panel whose titles hold these words.

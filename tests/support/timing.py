@@ -1,6 +1,5 @@
 """How long a lesson takes, by the formula that docs/lecturing.md states."""
 
-import math
 import re
 
 STOP = "**A good place to stop.**"
@@ -24,8 +23,8 @@ def minutes(cells):
     return total
 
 
-def stated_times(notebook):
-    """To the stopping place and in all, rounded to five minutes. Without one, just the second."""
+def times(notebook):
+    """Minutes to the stopping place, and in all. Without one, just the second."""
     cells = notebook.cells
     stops = [at + 1 for at, cell in enumerate(cells) if STOP in cell.source]
-    return [5 * math.floor(minutes(cells[:end]) / 5 + 0.5) for end in [*stops, None]]
+    return [minutes(cells[:end]) for end in [*stops, None]]

@@ -1,6 +1,6 @@
 """What lesson 03 prints and draws, against numpy's Chebyshev fits and closed forms.
 
-What its prose claims is in test_lesson_03_claims.py.
+What its prose claims is in test_overfitting_prose_and_sheet.py.
 """
 
 from functools import partial

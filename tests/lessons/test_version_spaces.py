@@ -1,6 +1,6 @@
 """What lesson 02 prints and draws, against plain sets and exact fractions.
 
-What its prose claims is in test_lesson_02_claims.py.
+What its prose claims is in test_version_spaces_prose_and_sheet.py.
 """
 
 import re

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import optimize, stats
-from test_lesson_04 import DATA, NOISES, least_squares
+from test_maximum_likelihood import DATA, NOISES, least_squares
 
 from bayeslab import robust
 from support import formulas

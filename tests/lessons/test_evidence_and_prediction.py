@@ -1,7 +1,7 @@
 """Lesson 07's pictures and captions, at its own givens and at others, against a second method.
 
 The lesson works with the weights. These tests never do: they condition the joint Gaussian of the
-labels instead. Its prose and formulas are in test_lesson_07_claims.py.
+labels instead. Its prose and formulas are in test_evidence_and_prediction_prose.py.
 """
 
 import itertools

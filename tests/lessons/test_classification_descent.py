@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 from scipy import spatial
 from scipy.special import expit, log_expit
-from test_lesson_05 import (
+from test_classification import (
     BILLS,
     assert_shows,
     best_weights,

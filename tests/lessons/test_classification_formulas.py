@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 from scipy import optimize, stats
 from scipy.special import expit, log_expit
-from test_lesson_05 import (
+from test_classification import (
     best_weights,
     bills,
     entropy,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import special, stats
-from test_lesson_06 import Model
+from test_map_and_description_length import Model
 
 from bayeslab import fit_polynomial
 from support import lessons
