@@ -1,6 +1,7 @@
 """Run one submission, call its functions, and judge the answers here, outside its process."""
 
 import builtins
+import re
 import tempfile
 import threading
 from collections import Counter
@@ -9,7 +10,13 @@ from dataclasses import asdict
 
 from bayeslab_tools.marking.intake.submissions import Cell
 from bayeslab_tools.marking.results import RunResult
-from bayeslab_tools.marking.running import leniencies, own_numbers, scratch_folder, steps
+from bayeslab_tools.marking.running import (
+    leniencies,
+    near_misses,
+    own_numbers,
+    scratch_folder,
+    steps,
+)
 from bayeslab_tools.marking.running.launcher import Launcher
 from bayeslab_tools.marking.running.process import START_SECONDS, RunLimits, Stopped
 from bayeslab_tools.marking.running.session import Session
@@ -24,10 +31,11 @@ RULES = "0.3.0"
 _PATIENCE = {"other": 5, "assignment": 10}
 _PATIENCE_FOR_DEFINITIONS = 15
 # These may have worked on the student's machine, so the cell carries on past them.
-_OUR_MACHINE = (
-    *("ModuleNotFoundError", "ImportError", "FileNotFoundError", "EOFError"),
-    *("PermissionError", "URLError"),
-)
+_NOT_FOUND, _REFUSED = "a file or package was not found", "refused by the sandbox"
+_OUR_MACHINE = {
+    **dict.fromkeys(("ModuleNotFoundError", "ImportError", "FileNotFoundError"), _NOT_FOUND),
+    **dict.fromkeys(("PermissionError", "URLError", "ConnectionError", "gaierror"), _REFUSED),
+}
 _SYNTAX = ("SyntaxError", "IndentationError", "TabError")
 
 
@@ -59,6 +67,7 @@ def examine(
             try:
                 result = _Examination(plan, session, seconds).conduct()
                 own_numbers.mark(plan, session, seconds, cells, student_id)
+                _doubt_our_machine(plan)
             finally:
                 session.close()
             if is_full := bool(scratch_folder.NO_ROOM.search(str(result))):
@@ -69,11 +78,21 @@ def examine(
     return result
 
 
+def _doubt_our_machine(plan: leniencies.Plan) -> None:
+    """If marks were lost, an error that the student may never have seen could be the cause."""
+    result = plan.result
+    if lost := [each for each in result.verdicts.values() if each["kind"] != verdicts.CORRECT]:
+        said = [sentence for _, sentence in result.notes] + [each["message"] for each in lost]
+        errors = re.findall(r"raised (\w+)", " ".join(said))
+        result.review += sorted({_OUR_MACHINE[name] for name in errors if name in _OUR_MACHINE})
+
+
 class _Examination:
     def __init__(self, plan: leniencies.Plan, session: Session, timeout: float) -> None:
         self._plan, self._session, self._timeout = plan, session, timeout
         self._result, self._steps = plan.result, plan.steps
         self._spent = 0.0
+        self._outcomes: dict[str, list[verdicts.Outcome]] = {}  # of each function's first try
         self._given = [steps.split(source) for source in plan.scheme.given_code]
         self._moments: dict[str, list[str]] = {name: [] for name in plan.scheme.coded}
 
@@ -129,7 +148,7 @@ class _Examination:
                 where = str(reply.get("where", "")).partition(" of your cell")[0]
                 sentence = f"Cell {number} raised {error}" + (f" ({where})." if where else ".")
                 self._plan.fault(_status_of(error), sentence, rest)
-            excused = excused or error.startswith(_OUR_MACHINE)
+            excused = excused or error.startswith((*_OUR_MACHINE, "EOFError"))
             if reply and not excused:
                 return []
             self._remember(step.binds)
@@ -178,7 +197,15 @@ class _Examination:
             self._result.note(
                 attempts[0].kind, f"{key.name}: {attempts[0].message.splitlines()[0]}"
             )
+        if attempts[0].kind in (verdicts.MISTAKE, verdicts.WRONG):
+            self._describe(key, attempts[0])
         return attempts[0]
+
+    def _describe(self, key: Key, verdict: Verdict) -> None:
+        outcomes = self._outcomes[key.name]
+        self._result.given[key.name] = verdict.mistake or near_misses.kind_of_function(outcomes)
+        if not verdict.mistake and (how := near_misses.in_function(key, outcomes)):
+            self._plan.doubt(leniencies.NEAR_MISS, f"What {key.name} returns is {how}.")
 
     def _try(self, key: Key, moment: str) -> Verdict | None:
         """The verdict on the function as it stood at `moment`, or None if there was none."""
@@ -196,6 +223,7 @@ class _Examination:
         except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError):
             self._session.close()
             return Verdict("crashed", "Your code disturbed the process that was running it.")
+        self._outcomes.setdefault(key.name, reply["outcomes"])
         if verdict.kind == verdicts.ERROR and "raised EOFError" in verdict.message:
             return Verdict("asked for input", verdict.message)
         return verdict

@@ -41,7 +41,7 @@ class Launcher:
     ) -> None:
         self.limits, self._confined = limits, confined
         self._course = notebook_files.course_folder()
-        always = (self._course, os.path.expanduser("~"), tempfile.gettempdir())
+        always = (self._course, Path(os.path.expanduser("~")), Path(tempfile.gettempdir()))
         self._private = [os.path.abspath(path) for path in (*private, *always)]
 
     def __enter__(self) -> Self:

@@ -12,6 +12,8 @@ from bayeslab_tools.marking.schemes import Scheme
 from bayeslab_tools.sheets import outline
 from bayeslab_tutor.verdicts import Verdict
 
+NEAR_MISS = "a near miss"
+
 
 @dataclass
 class Plan:
@@ -35,6 +37,12 @@ class Plan:
         self.result.note(status, sentence)
         for name in names:
             self.obstacles.setdefault(name, Verdict(status, sentence))
+
+    def doubt(self, reason: str, sentence: str) -> None:
+        """Ask a person to look at a mark that was lost."""
+        self.result.note("", sentence)
+        if reason not in self.result.review:
+            self.result.review.append(reason)
 
     def add(self, number: int, source: str) -> None:
         try:

@@ -1,8 +1,8 @@
 """The process in which a student's code runs. It is sent code and inputs, but never an answer.
 
 Requests and replies are lines of JSON. A request is {"run": code, "line": n}, {"keep": label} to
-remember the variables as they stand, {"read": names, "at": label} for their values, or
-{"call": name, "inputs": [...], "at": label}.
+remember the variables as they stand, {"read": name, "at": label} for a value, {"checked": number}
+for the answers that `check` was given, or {"call": name, "inputs": [...], "at": label}.
 """
 
 import __future__
@@ -22,10 +22,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from bayeslab_tutor import verdicts
+from bayeslab_tutor import plain_answers, verdicts
 
 FLOOD_CHARACTERS = 1_000_000
 MOST_FILE_BYTES = 200_000_000
+MOST_CHECKS = 30  # that are remembered, for each question
 
 Confine = Callable[[str], None]  # given the scratch folder
 
@@ -94,11 +95,12 @@ class _Notebook:
         sys.modules["__main__"] = types.ModuleType("__main__")
         self._variables = vars(sys.modules["__main__"])
         self._kept: dict[str, dict[str, Any]] = {}
+        self._checked: dict[str, list[Any]] = {}
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._steps = 0
         shell = _Shell(self._variables)
-        tutor = dict.fromkeys(("check", "ask", "explain", "exercise", "question"), _ignore)
-        self._variables.update(tutor, get_ipython=lambda: shell)
+        tutor = dict.fromkeys(("ask", "explain", "exercise", "question"), _ignore)
+        self._variables.update(tutor, check=self._check, get_ipython=lambda: shell)
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         if "keep" in request:
@@ -107,14 +109,21 @@ class _Notebook:
         if "run" in request:
             return self._run("\n" * (request["line"] - 1) + request["run"] + "\n")
         if "read" in request:
-            kept = self._kept[request["at"]]
-            return {n: verdicts.call(kept.get, [n]) for n in request["read"] if n in kept}
+            return verdicts.call(self._kept[request["at"]].get, [request["read"]])
+        if "checked" in request:
+            return {"value": self._checked.get(request["checked"], [])}
         self._variables.clear()
         self._variables.update(self._kept[request["at"]])
         function = self._variables.get(request["call"])
         if not callable(function):
             return {}
         return {"outcomes": [verdicts.call(function, case) for case in request["inputs"]]}
+
+    def _check(self, function: Any = None, answer: Any = ..., *_: Any, **options: Any) -> None:
+        """Say nothing, but remember the answer: some students type it only here."""
+        if isinstance(function, int | str):
+            answers = self._checked.setdefault(str(function), [])
+            answers[:] = [*answers, plain_answers.plain(answer)][-MOST_CHECKS:]
 
     def _run(self, source: str) -> dict[str, Any]:
         self._steps += 1
