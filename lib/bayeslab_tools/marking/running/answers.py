@@ -1,4 +1,4 @@
-"""Find a student's answer to a question, even if it is not in the variable that was meant for it."""
+"""Find a student's answer to a question, even if it is not in the variable meant for it."""
 
 import re
 from collections.abc import Sequence
