@@ -8,6 +8,7 @@ dependencies:
   - anywidget>=0.9.18
   - beautifulsoup4>=4.13
   - contourpy>=1.2.1
+  - filelock>=3.12
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - jinja2>=3.1
@@ -31,4 +32,4 @@ dependencies:
   - pytest-xdist>=3.6.1
   - pip
   - pip:
-      - --editable . # the helper; it brings jupyterlab-deck for slide mode, and nono-py for marking
+      - --editable . # the helper; it brings slide mode, and the sandbox for marking

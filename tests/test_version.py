@@ -23,6 +23,11 @@ def test_an_older_lesson_runs_with_a_note(monkeypatch, capsys, version, notes):
     assert capsys.readouterr().out == ""
 
 
+def test_a_lesson_too_old_to_run_stops_and_gives_the_command():
+    with pytest.raises(ImportError, match="cannot run it.*`bayeslab start --update`"):
+        written_for("0.1")
+
+
 @pytest.mark.parametrize("number", sorted(LESSONS.keys() - {"13"}))  # which has no code
 def test_each_lesson_checks_before_it_imports_anything_else(number):
     first = next(c for c in nbformat.read(LESSONS[number], 4).cells if c.cell_type == "code").source

@@ -11,7 +11,6 @@ from bayeslab_draw.picture import Axis, Panel
 
 # Hardly any example lies further than this from its mean, in sds.
 _LENGTH, _DEPTH = (Axis(f"bill {size} (standard units)", -3.3, 3.3) for size in ("length", "depth"))
-_SPECIES = ("Adélie", "Chinstrap")
 
 Place = tuple[float, float]
 
@@ -82,7 +81,7 @@ def boundary(
     w: ArrayLike,
     chances: Floats,
     role: str,
-    names: Sequence[str] = _SPECIES,
+    names: Sequence[str],
     *,
     size: float = 6,
 ) -> Panel:
@@ -132,7 +131,7 @@ def side_view(
     chances: Floats,
     grid: Floats,
     curve: Floats,
-    name: str = _SPECIES[1],
+    name: str,
 ) -> Panel:
     """The same birds seen along the boundary, with a stroke from each label to its prediction."""
     missed = abs(y - chances) > 0.01  # a shorter stroke would be hidden by its marker

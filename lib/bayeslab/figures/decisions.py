@@ -20,13 +20,11 @@ def _from_zero(label: str, values: Floats, top: float | None = None) -> Axis:
     return Axis(label, 1.05 * min(values.min(), 0), top or 1.05 * max(values.max(), 0))
 
 
-def two_classes(
-    x: Floats, curves: Floats, label: str, top: float | None = None, title: str = ""
-) -> Panel:
+def two_classes(x: Floats, curves: Floats, label: str, title: str = "") -> Panel:
     """A curve for the healthy and one for the ill: the two columns of `curves`."""
     return Panel(
         _marker(x),
-        _from_zero(label, curves, top),
+        _from_zero(label, curves),
         marks.line(x, curves[:, 0], "class 0", "healthy"),
         marks.line(x, curves[:, 1], "class 1", "ill"),
         title=title,
@@ -66,12 +64,12 @@ def _around_least(risks: Floats) -> Floats:
     return np.minimum(risks, risks.min(axis=1).max() + 1.5 * np.ptp(risks.min(axis=1)))
 
 
-def mistakes(x: Floats, costs: Floats, threshold: float, top: float | None = None) -> Panel:
+def mistakes(x: Floats, costs: Floats, threshold: float) -> Panel:
     """The areas that make up a threshold's risk. `costs` has columns for discharge and treat."""
     left, right = np.minimum(x, threshold), np.maximum(x, threshold)
     return Panel(
         _marker(x),
-        _from_zero("loss × prior × density", costs, top),
+        _from_zero("loss × prior × density", costs),
         marks.line(x, costs[:, 0], "class 1", "ill"),
         marks.line(x, costs[:, 1], "class 0", "healthy"),
         marks.band(left, 0, np.interp(left, x, costs[:, 0]), "class 1", "misses", alpha=0.4),

@@ -1,7 +1,6 @@
 """Panels for priors on curves, and for the length of a message."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -72,8 +71,8 @@ def error_against_prior(
     errors: Floats,
     ml_error: float,
     at: int,
-    low: float = 1e-4,
-    high: float = 1e5,
+    low: float,
+    high: float,
 ) -> Panel:
     """The q of the MAP fit for each prior, with number `at` marked."""
     return Panel(
@@ -109,7 +108,7 @@ def narrowing(days: str, intervals: Floats, dry: float) -> Panel:
     )
 
 
-def stacked_bits(lengths: Floats, degree: int, most: Any = None) -> Panel:
+def stacked_bits(lengths: Floats, degree: int, most: float) -> Panel:
     """Both parts of the message, from a row for each degree. One degree is marked."""
     degrees, (hypothesis, data) = np.arange(len(lengths)), lengths.T
     total = hypothesis + data

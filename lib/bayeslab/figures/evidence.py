@@ -49,7 +49,7 @@ def weight_space(
     after: Floats,
     drawn: Floats,
     truth: Floats,
-    reach: float = 1,
+    reach: float,
 ) -> Panel:
     """A square around zero: one example's likelihood, 95% outlines, and draws."""
     panel = Panel(
@@ -104,8 +104,8 @@ def examples(grid: Floats, truth: Floats, x: Floats, y: Floats) -> tuple[marks.M
     return marks.line(grid, truth, "truth", "truth"), marks.points(x, y, label="data", size=6)
 
 
-def variances(grid: Floats, noise: float, ignorance: Floats, prior: float | None = None) -> Panel:
-    least, most = sorted([noise, prior or noise])
+def variances(grid: Floats, noise: float, ignorance: Floats, prior: float) -> Panel:
+    least, most = sorted([noise, prior])
     return Panel(
         _input(grid),
         Axis("variance (log scale)", least / 1000, max(1000 * noise, 30 * most), log=True),
@@ -115,7 +115,7 @@ def variances(grid: Floats, noise: float, ignorance: Floats, prior: float | None
 
 
 def three_judges(
-    log_evidences: Floats, errors: Floats, bits: Floats, ml_errors: Floats | None = None
+    log_evidences: Floats, errors: Floats, bits: Floats, ml_errors: Floats
 ) -> list[Panel]:
     """Three scores against degree, each with its winner marked. Hopeless scores are left off."""
 
@@ -128,13 +128,13 @@ def three_judges(
         span = min(np.ptp(costs), 4 * max(costs[-1] - costs.min(), 10)) or 1
         return costs.min() + span * np.array([-0.08, 1.05])
 
-    ml = [] if ml_errors is None else [_by_degree(ml_errors, "likelihood", "ML", dashes="dashed")]
-    least = min([errors.min(), *(each.y.min() for each in ml)])
+    ml = _by_degree(ml_errors, "likelihood", "ML", dashes="dashed")
+    least = min(errors.min(), ml_errors.min())
     held_out = Axis("held-out error", least / 3, 1000 * errors.min(), log=True)
     logs = Axis("log evidence", *-limits(-log_evidences)[::-1])
     return [
         judge("Evidence", logs, log_evidences, log_evidences.argmax(), "posterior"),
-        judge("Cross-validation", held_out, errors, errors.argmin(), "error", *ml),
+        judge("Cross-validation", held_out, errors, errors.argmin(), "error", ml),
         judge("Two-part message", Axis("bits", *limits(bits)), bits, bits.argmin(), "other"),
     ]
 

@@ -25,7 +25,7 @@ def units(grid: Floats, steps: Floats, total: Floats) -> tuple[Panel, Panel]:
 
 
 def curves(
-    x: Floats, y: Floats, grid: Floats, truth: Floats, *fits: marks.Mark, title: str = ""
+    x: Floats, y: Floats, grid: Floats, truth: Floats, *fits: marks.Mark, title: str
 ) -> Panel:
     """The examples and the truth, over some `fits`."""
     seen = np.append(y, truth[(grid >= x.min()) & (grid <= x.max())])

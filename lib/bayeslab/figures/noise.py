@@ -65,7 +65,7 @@ def bells(
     )
 
 
-def misses(x: Floats, y: Floats, w: ArrayLike, predicted: Floats, ends: ArrayLike = ()) -> Panel:
+def misses(x: Floats, y: Floats, w: ArrayLike, predicted: Floats, ends: ArrayLike) -> Panel:
     """A line set by hand, its residuals, and a handle at each input in `ends`."""
     across, up = _around(np.append(x, ends), y)
     drawn = _straight(w, across)

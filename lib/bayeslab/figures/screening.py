@@ -48,9 +48,9 @@ def town(caught: int, missed: int, false_alarms: int, cleared: int) -> Panel:
     )
 
 
-def positives(ill: int, healthy: int, title: str, per_row: int | None = None) -> Panel:
+def positives(ill: int, healthy: int, title: str) -> Panel:
     """One symbol for each person who tested positive."""
-    per_row = per_row or (10 if ill + healthy <= 100 else round(1.3 * (ill + healthy) ** 0.5))
+    per_row = 10 if ill + healthy <= 100 else round(1.3 * (ill + healthy) ** 0.5)
     row, column = np.divmod(np.arange(ill + healthy), per_row)
     size = min(52 / per_row**0.5, 280 / per_row)
     return Panel(
@@ -79,10 +79,10 @@ def against_prevalence(
     )
 
 
-def run_of_results(odds: ArrayLike, most: int | None = None) -> tuple[Panel, Panel]:
+def run_of_results(odds: ArrayLike, most: int) -> tuple[Panel, Panel]:
     """The odds of illness after each of up to `most` tests, as chances and on a log scale."""
     path = np.asarray(odds, dtype=float)
-    tests = Axis("tests taken", ticks=range(most + 1) if most else None)
+    tests = Axis("tests taken", ticks=range(most + 1))
     scales = (
         (_CHANCE_ILL, path / (1 + path), 0.5, "As a probability"),
         (Axis("odds of being ill (log scale)", log=True), path, 1, "As odds"),

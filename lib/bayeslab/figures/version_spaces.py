@@ -57,18 +57,17 @@ def posterior_of_each(posterior: Floats) -> Panel:
     )
 
 
-def survivors(counts: NDArray, greedy: NDArray | None = None) -> Panel:
+def survivors(counts: NDArray, greedy: NDArray) -> Panel:
     """The size of the version space before any example, and after each one so far.
 
     The `greedy` learner's sizes are clues to the truth, so they show only once it is found.
     """
-    shown = greedy if greedy is not None and counts[-1] == 1 else np.empty(0)
-    rivals = [] if greedy is None else [marks.line(range(len(shown)), shown, "other", "greedy")]
+    shown = greedy if counts[-1] == 1 else np.empty(0)
     return Panel(
         Axis("examples seen"),
         Axis("rectangles left (log scale)", 0.7, 1.5 * counts[0], log=True),
-        marks.line(range(len(counts)), counts, "posterior", "you" if rivals else ""),
-        *rivals,
+        marks.line(range(len(counts)), counts, "posterior", "you"),
+        marks.line(range(len(shown)), shown, "other", "greedy"),
         marks.points(len(counts) - 1, counts[-1], "choice", size=14),
         title="The version space",
     )
