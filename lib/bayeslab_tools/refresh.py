@@ -3,14 +3,15 @@
 import argparse
 import contextlib
 import copy
+import os
 import sys
 from pathlib import Path
 
 from nbformat import NotebookNode
 
-from bayeslab_tools import notebook_files, stale_numbers
+from bayeslab_tools import identity, kernel, notebook_files, stale_numbers
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.handout import contents, course_copy
+from bayeslab_tools.handout import contents, course_copy, outgoing
 from bayeslab_tools.sheets import generate, keys, outline
 
 _FOLDERS = (".", "solutions", f"{contents.PRIVATE}/solutions")
@@ -73,7 +74,7 @@ def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
         print(f"\r{heading} cell {number}/{total}", end="", flush=True)
 
     def rerun(notebook: NotebookNode, home: Path) -> None:
-        notebook_files.execute(notebook, home, show_cell if sys.stdout.isatty() else None)
+        kernel.execute(notebook, home, show_cell if sys.stdout.isatty() else None)
         notebook_files.normalise(notebook)
 
     print(heading, end="", flush=True)
@@ -82,9 +83,12 @@ def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
     sheet_path = _sheet_path(path)
     earlier = [] if args.accept_numbers else _shown_earlier(notebook, path)
     notebook.metadata.pop(stale_numbers.MEMORY, None)
+    notebook_files.normalise(notebook)
+    identity.stamp(notebook, Path(os.path.abspath(path)))
+    new_deals = []
     if sheet_path:
         outline.exercises(notebook)  # a slip in the layout is reported before anything runs
-        keys.record(notebook, path, refuse_rounding=True)
+        new_deals = keys.record(notebook, path, refuse_rounding=True)
         generate.label(notebook, path.stem)
     rerun(notebook, path)
     if sheet_path:
@@ -97,10 +101,17 @@ def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
         notebook.metadata[stale_numbers.MEMORY] = memory
     if path.read_bytes() != before:
         raise CourseError(f"{path} was edited while it ran; refresh it again")
+    outgoing.stamp(notebook)
     print(f": {_store(notebook, path)}")
     if sheet_path:
         is_students = not args.notebooks and Path(course_copy.RECORD).exists()
+        _follow_renaming(sheet, sheet_path, path.parent)
         print(f"      {sheet_path}: {_store_sheet(sheet, sheet_path, is_students)}")
+    for number in new_deals:
+        print(
+            f"      Question {number} now gives other numbers or options. A student who has the "
+            "earlier sheet is marked on what they saw."
+        )
     if stale:
         print("      These still quote numbers that are no longer shown:", *stale, sep="\n        ")
         print("      Correct them. If they are right, refresh with --accept-numbers.")
@@ -122,6 +133,23 @@ def _sheet_path(path: Path) -> Path | None:
 
 def _store(notebook: NotebookNode, path: Path) -> str:
     return "updated" if notebook_files.write(notebook, path) else "unchanged"
+
+
+def _follow_renaming(sheet: NotebookNode, path: Path, solutions: Path) -> None:
+    """The sheet that was generated under an earlier name would go out as a second one."""
+    for name in identity.former_names(sheet, path):
+        old = path.with_stem(name)
+        if (solutions / old.name).exists() or not old.is_file():
+            continue
+        with contextlib.suppress(CourseError):
+            present = notebook_files.read(old)
+            if identity.of(present, old) != identity.of(sheet, path):
+                continue
+            if not generate.is_untouched(present):
+                kept = notebook_files.keep_copy(old)
+                print(f"      {old} had been edited; that version is kept as {kept.name}")
+            old.unlink()
+            print(f"      {old} is now called {path.name}")
 
 
 def _store_sheet(sheet: NotebookNode, path: Path, is_students: bool) -> str:

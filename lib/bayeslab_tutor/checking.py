@@ -80,7 +80,7 @@ class checker(_Sheet):
             verdict = verdicts.unfinished(
                 key, min(len(outcomes), len(key.inputs) - 1), stop, seconds
             )
-        print(printed.getvalue()[:5000], end="\n[and more]\n" * (printed.tell() > 5000))
+        print(printed.getvalue()[:5000], end="\n[and more]\n" if printed.tell() > 5000 else "")
         print(_report(key, verdict))
         stored = self._pictures.get(key.name)
         if stored and verdict.kind in (CORRECT, verdicts.MISTAKE, verdicts.WRONG):
@@ -117,7 +117,7 @@ class grader(_Sheet):
             _show(variant.statement, variant.picture)
         _show(variant.worked)
         is_right = variant.judge(plain_answers.plain(variables.get(question.name))).kind == CORRECT
-        return question.points * bool(student and is_right) if question.points else None
+        return (question.points if student and is_right else 0.0) if question.points else None
 
 
 def _report(key: Key, verdict: Verdict) -> str:

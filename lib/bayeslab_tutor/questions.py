@@ -39,6 +39,12 @@ class Question:
     solution: str = ""
     mistakes: list[dict[str, str]] = field(default_factory=list)
     working: str = ""
+    # These keep each student's numbers and letters when the question is renumbered or reworded.
+    id: str = ""
+    dealt_as: str = ""  # the number that it first had
+    option_ids: list[str] = field(default_factory=list)
+    # Version 0.2 shuffled by the question's number and the option's words, so those are kept.
+    shuffled_as: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -66,7 +72,8 @@ class Question:
     @property
     def form(self) -> str:
         if self.options:
-            return 'every letter that applies, as in "AC"' * self.several or 'one letter, as in "A"'
+            several, one = 'every letter that applies, as in "AC"', 'one letter, as in "A"'
+            return several if self.several else one
         forms = {"figures": "{:g} significant figures", "places": "{:g} decimal places"}
         for kind, amount in self.precision.items():
             words = forms.get(kind, "within {:g}").format(amount)
@@ -93,13 +100,21 @@ class Variant:
         count = len(usable)
         # A long stride with no factor in common meets every combination before any comes again.
         stride = next(n for n in range(count * 618 // 1000, count) if math.gcd(n, count) == 1)
-        steps = seed if isinstance(seed, int) else _hash(question.group, seed)
+        steps = seed if isinstance(seed, int) else _hash(question.dealt_as or question.group, seed)
         index, self.givens = usable[steps * stride % count], {}
         for name, values in reversed(question.givens.items()):
             index, position = divmod(index, len(values))
             self.givens[name] = sheet_format.load_input(values[position])
-        shuffled = sorted(question.options, key=lambda text: _hash(question.number, seed, text))
+        shuffled = sorted(question.options, key=self._place_of)
         self.options = dict(zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", shuffled))
+
+    def _place_of(self, text: str) -> int:
+        question = self.question
+        number, words = question.number, text
+        if question.option_ids:
+            option = question.option_ids[question.options.index(text)]
+            number, words = question.shuffled_as.get(option, (question.id, option))
+        return _hash(number, self.seed, words)
 
     def call(self, name: str) -> Any:
         function = self.question.functions[name]
@@ -172,7 +187,7 @@ class Variant:
             is_number = type(answer) in (int, float) and math.isfinite(answer)
             if is_number and (question.precision or abs(answer - round(answer)) < 1e-9):
                 return answer
-        comma = " Write a decimal point, and no commas." * ("," in str(answer))
+        comma = " Write a decimal point, and no commas." if "," in str(answer) else ""
         return Verdict(ILL_FORMED, f"Give {question.form}.{comma}")
 
     def judge(self, answer: Any) -> Verdict:

@@ -1,4 +1,5 @@
-"""The text in which a sheet stores its cases, questions and pictures: how it is packed and read.
+"""The tutor cell, in which a sheet stores its cases, questions and pictures: how it is written,
+found and read.
 
 A sheet runs in a student's kernel, without the command, so its older formats are read here too.
 An input comes back with the type that it had.
@@ -13,8 +14,44 @@ from typing import Any
 
 import numpy as np
 
-FORMAT = 2  # format 1 had coded exercises only
+FORMAT = 3  # format 1 had coded exercises only, and format 2 had no ids
+FIRST_LINE = "# Run this cell first: it sets up check(). There is no need to read or edit it."
+MOST_BYTES = 50_000_000  # once unpacked
+_PACKED = re.compile(r'(?<=checks\.)(?:checker|grader)\("""\n([\w+/=\s]*?)\n"""\)')
 _CONTAINERS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+
+
+def tutor_cell(visible: str, complete: str, fingerprint: str, has_questions: bool) -> str:
+    """The cell in the solutions, from the packed text for the sheet and that for marking.
+
+    The numbers are in a cell's source, since that is all that a kernel can see of its notebook.
+    """
+    lines = [FIRST_LINE, "# ruff: noqa: F401, F841", "from bayeslab import checks", ""]
+    lines.append(f'check = checks.checker("""\n{visible}\n""")')
+    if has_questions:
+        lines.append("ask, explain = check.ask, check.explain")
+    lines.append("### BEGIN HIDDEN TESTS")
+    lines.append(f"# Written by `bayeslab refresh` from the code with fingerprint {fingerprint}.")
+    lines.append(f'exercise = checks.grader("""\n{complete}\n""")')
+    if has_questions:
+        lines.append("question = exercise.question")
+    return "\n".join([*lines, "### END HIDDEN TESTS"])
+
+
+def packed_in(source: str) -> list[str]:
+    """The packed texts in a cell: the sheet's, and in the solutions also that for marking."""
+    return _PACKED.findall(source)
+
+
+def fingerprint_in(source: str) -> str | None:
+    found = re.search(r"from the code with fingerprint (\w+)\.", source)
+    return found[1] if found else None
+
+
+def without_numbers(source: str) -> str:
+    """A tutor cell without the lines that refresh wrote to set up `check`, for the marker."""
+    source = re.sub(r'(?s)(?<=\n)\w+ = checks\.\w+\(""".*?"""\)', "", source)
+    return re.sub(r"(?m)^(ask, explain = check|question = exercise)\..*", "", source)
 
 
 def pack(data: Any) -> str:
@@ -48,7 +85,10 @@ def store_input(value: Any) -> Any:
 
 def unpack(text: str) -> Any:
     try:
-        stored = json.loads(zlib.decompress(base64.b64decode(text)))
+        unpacker = zlib.decompressobj()
+        stored = json.loads(unpacker.decompress(base64.b64decode(text), MOST_BYTES))
+        if not unpacker.eof:
+            raise ValueError("it is cut short")
     except (ValueError, zlib.error):
         remedy = "undo the edit, or copy that cell from a fresh sheet"
         raise ValueError(f"the numbers in the tutor's cell are damaged: {remedy}") from None

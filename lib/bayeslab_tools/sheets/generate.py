@@ -2,19 +2,21 @@
 
 import copy
 import re
+from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from bayeslab_tools import edits
+from bayeslab_tools import edits, identity
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.sheets import keys, outline
-from bayeslab_tools.sheets.outline import HIDDEN_TESTS, MARK_SCHEME, SOLUTION, has
+from bayeslab_tools.sheets import exercise_ids, keys, outline
+from bayeslab_tools.sheets.markers import HIDDEN_TESTS, MARK_SCHEME, SOLUTION, has
 from bayeslab_tutor.questions import ID
 
 FORMAT = 1
+OUTPUTS_STAMP = "bayeslab_outputs"  # see outgoing.stamp; a sheet has no outputs
 CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 TEXT_STUB = "YOUR ANSWER HERE"
 _HOW_TO_WRITE = (
@@ -26,7 +28,12 @@ _STUDENTS_LINES = re.compile(rf"((ask\(|check\(|explain\(|answer_|{ID}|\*Double-
 
 def label(solutions: NotebookNode, name: str) -> None:
     """Fold the hints, and write all the metadata, so that a lecturer need write none."""
-    solutions.metadata.bayeslab = nbformat.from_dict({"format": FORMAT, "sheet": name})
+    sheet = identity.of(solutions, Path("solutions", f"{name}.ipynb"))
+    stamped = solutions.metadata.get("bayeslab", {})
+    solutions.metadata.bayeslab = nbformat.from_dict(
+        {**stamped, "format": FORMAT, "id": sheet, "sheet": name}
+    )
+    exercise_ids.stamp(solutions, outline.exercises(solutions))
     _add_students_cells(solutions)
     exercises = outline.exercises(solutions)
     owners = {id(cell): exercise for exercise in exercises for cell in exercise.cells}
@@ -93,8 +100,11 @@ def _add_students_cells(solutions: NotebookNode) -> None:
 def sheet_from(solutions: NotebookNode) -> NotebookNode:
     """The sheet, not yet run."""
     sheet = copy.deepcopy(solutions)
+    sheet.metadata.pop(OUTPUTS_STAMP, None)
     cells, sheet.cells = sheet.cells, []
     for cell in cells:
+        if cell.metadata.get("slideshow", {}).get("slide_type") == "notes":
+            continue
         stub = CODE_STUB if cell.cell_type == "code" else TEXT_STUB
         for marker, replacement in ((SOLUTION, stub), (HIDDEN_TESTS, ""), (MARK_SCHEME, "")):
             cell.source, _ = outline.split(cell.source, marker, replacement)

@@ -1,53 +1,41 @@
 """Record a solutions notebook's numbers, and keep them in its tutor cell."""
 
 import copy
-import hashlib
 import json
-import re
-from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from bayeslab_tools import notebook_files
-from bayeslab_tools.sheets import outline
+from bayeslab_tools import edits, identity
+from bayeslab_tools.errors import CourseError
+from bayeslab_tools.migrations import sheet_without_ids
+from bayeslab_tools.sheets import deals, outline
 from bayeslab_tutor import plain_answers, sheet_format
 from bayeslab_tutor.questions import Question
 from bayeslab_tutor.verdicts import Key
 
-# The numbers are in a cell's source, since that is all that a kernel can see of its notebook.
-_TUTOR = f'''{outline.TUTOR_FIRST_LINE}
-# ruff: noqa: F401, F841
-from bayeslab import checks
-
-check = checks.checker("""
-{{visible}}
-"""){{ask}}
-### BEGIN HIDDEN TESTS
-# Written by `bayeslab refresh` from the code with fingerprint {{fingerprint}}.
-exercise = checks.grader("""
-{{complete}}
-"""){{question}}
-### END HIDDEN TESTS'''
 _RECORDER = """from bayeslab_tools.sheets.recorder import Recorder as _Recorder
 _recorder = _Recorder({}, {}, {})
 check = ask = explain = _recorder.check
 exercise, question = _recorder.exercise, _recorder.question"""
 
 
-def record(notebook: NotebookNode, path: Path, *, refuse_rounding: bool = False) -> None:
+def record(notebook: NotebookNode, path: Path, *, refuse_rounding: bool = False) -> list[str]:
     """Run the solutions and the known mistakes, and rewrite the tutor cell with the results.
 
     Refresh refuses an exercise that rests on rounding. The marker does not: that sheet has
-    already been set, and must be marked.
+    already been set, and must be marked. Return the questions for credit that have a new deal.
     """
+    from bayeslab_tools import kernel  # building a wheel imports this module, and has no Jupyter
+
     if outline.is_paper(notebook):
-        return
+        return []
     tutor = _tutor(notebook)
     if tutor is None:
-        tutor = new_code_cell(outline.TUTOR_FIRST_LINE, id="tutor")
+        tutor = new_code_cell(sheet_format.FIRST_LINE, id="tutor")
         kinds = [cell.cell_type for cell in notebook.cells]
         first = next(n for n, cell in enumerate(notebook.cells) if outline.heading(cell))
         notebook.cells.insert(min([*kinds, "code"].index("code"), first), tutor)
@@ -56,59 +44,84 @@ def record(notebook: NotebookNode, path: Path, *, refuse_rounding: bool = False)
     rehearsal = copy.deepcopy(notebook)
     rehearsal.cells[notebook.cells.index(tutor)].source = _RECORDER.format(*settings)
     rehearsal.cells.append(new_code_cell("_recorder.report()"))
-    notebook_files.execute(rehearsal, path)
+    kernel.execute(rehearsal, path)
     recorded = sheet_format.unpack(rehearsal.cells[-1].outputs[0].text)
+    changed = _add_ids(recorded, notebook, identity.of(notebook, path))
 
     # Versions of zlib pack differently, and machines round differently: keep text that still holds.
-    texts = _packed(tutor)
-    is_wrapped = "\n" in "".join(texts)  # as the first release wrote it, filling a screen
-    if is_wrapped or not _say(texts, recorded, but_for_rounding=are_current(notebook)):
+    texts = sheet_format.packed_in(tutor.source)
+    if not _say(texts, recorded, but_for_rounding=are_current(notebook)):
         texts = [sheet_format.pack(keys) for keys in recorded]
     visible, complete = texts
-    dealt = deal(Question(**each) for each in recorded[0]["questions"])
-    tutor.source = _TUTOR.format(
-        visible=visible,
-        complete=complete,
-        fingerprint=_fingerprint(notebook),
-        ask=f"\nask, explain = check.ask, check.explain{dealt}" * bool(points),
-        question="\nquestion = exercise.question" * bool(points),
+    tutor.source = sheet_format.tutor_cell(visible, complete, _fingerprint(notebook), bool(points))
+    return changed
+
+
+def _add_ids(recorded: list[dict[str, Any]], notebook: NotebookNode, sheet: str) -> list[str]:
+    """Add the ids to both sides, and to the solutions' side the deals that students may hold."""
+    complete = recorded[1]
+    exercises = outline.exercises(notebook)
+    old: list[Question] = []
+    if _unpacked(notebook).get("sheet", sheet) == sheet:  # a duplicate starts afresh
+        old = [*earlier_questions(notebook), *questions(notebook).values()]
+    before = {question.id: question for question in old}
+    new = deals.identified(
+        [Question(**each) for each in complete["questions"]],
+        {each.question: each.id for each in exercises if each.question},
+        before,
     )
+    for side in recorded:
+        side["outline"] = [
+            {"id": each.id, "number": each.number, "function": each.function or ""}
+            for each in exercises
+        ]
+        for stored, question in zip(side["questions"], new):
+            for name in ("id", "dealt_as", "option_ids", "shuffled_as"):
+                stored[name] = getattr(question, name)
+    current = {(question.id, deals.digest(question)) for question in new}
+    earlier = {(q.id, deals.digest(q)): q for q in old if q.points}
+    complete["sheet"] = sheet
+    complete["earlier"] = [asdict(q) for deal, q in earlier.items() if deal not in current]
+    return [
+        q.number
+        for q in new
+        if q.id in before and before[q.id].points and deals.digest(before[q.id]) != deals.digest(q)
+    ]
 
 
 def are_current(notebook: NotebookNode) -> bool:
     """Whether the stored numbers came from the code that the notebook now holds."""
     tutor = _tutor(notebook)
-    return tutor is not None and f"fingerprint {_fingerprint(notebook)}." in tutor.source
+    return tutor is not None and sheet_format.fingerprint_in(tutor.source) == _fingerprint(notebook)
 
 
 def stored(notebook: NotebookNode) -> dict[str, Key]:
     """The keys by function name: with the hidden cases in solutions, without them in a sheet."""
-    return {key["name"]: Key(**key) for key in _unpacked(_tutor(notebook), "exercises")}
+    return {key["name"]: Key(**key) for key in _unpacked(notebook).get("exercises", [])}
 
 
 def questions(notebook: NotebookNode) -> dict[str, Question]:
     """The questions, by the variable that holds the answer."""
-    found = (Question(**each) for each in _unpacked(_tutor(notebook), "questions"))
-    return {question.name: question for question in found}
+    found = (Question(**each) for each in _unpacked(notebook).get("questions", []))
+    return {q.name: sheet_without_ids.with_ids(q, sheet_without_ids.question_id(q)) for q in found}
 
 
-def deal(questions: Iterable[Question]) -> str:
-    """A comment for the sheet, which changes with whatever decides a student's own numbers."""
-    terms = [[q.number, q.givens, q.usable, q.options] for q in questions if q.points]
-    return f"  # deal {hashlib.sha256(json.dumps(terms).encode()).hexdigest()[:8]}" * bool(terms)
+def earlier_questions(solutions: NotebookNode) -> list[Question]:
+    """The questions for credit as they stood before each change of their deal, oldest first."""
+    return [Question(**each) for each in _unpacked(solutions).get("earlier", [])]
 
 
-def _unpacked(tutor: NotebookNode | None, kind: str) -> list[dict[str, Any]]:
-    texts = _packed(tutor) if tutor else []
-    return sheet_format.unpack(texts[-1])[kind] if texts else []
+def _unpacked(notebook: NotebookNode) -> dict[str, Any]:
+    tutor = _tutor(notebook)
+    texts = sheet_format.packed_in(tutor.source) if tutor else []
+    try:
+        return sheet_format.unpack(texts[-1]) if texts else {}
+    except ValueError as error:
+        raise CourseError(str(error)) from None
 
 
 def _tutor(notebook: NotebookNode) -> NotebookNode | None:
     return next(filter(outline.is_tutor, notebook.cells), None)
-
-
-def _packed(tutor: NotebookNode) -> list[str]:
-    return re.findall(r'(?s)\("""\n(.*?)\n"""\)', tutor.source)
 
 
 def _say(texts: list[str], recorded: Any, but_for_rounding: bool) -> bool:
@@ -137,4 +150,4 @@ def _fingerprint(notebook: NotebookNode) -> str:
     if outline.is_for_credit(notebook):
         code.append("for credit")
     code += ([e.question, e.points] for e in outline.exercises(notebook) if e.question)
-    return hashlib.sha256(json.dumps(code).encode()).hexdigest()[:12]
+    return edits.digest(json.dumps(code).encode(), 12)

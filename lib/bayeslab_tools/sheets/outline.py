@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 
 from bayeslab_tools.errors import CourseError
+from bayeslab_tools.sheets import exercise_ids, markers
+from bayeslab_tools.sheets.markers import HIDDEN_TESTS, MARK_SCHEME, SOLUTION, has, split
+from bayeslab_tutor import sheet_format
 
-SOLUTION, HIDDEN_TESTS, MARK_SCHEME = "SOLUTION", "HIDDEN TESTS", "MARK SCHEME"
-TUTOR_FIRST_LINE = "# Run this cell first: it sets up check(). There is no need to read or edit it."
+TUTOR_FIRST_LINE = sheet_format.FIRST_LINE
 HEADING = re.compile(r"(?m)^#+ +(Exercise|Question) +(\w+)\b[.:]? *(.*?) *$")
 _POINTS = re.compile(r"(.*?) *\((\d+(?:\.\d+)?) points?\)")
 
@@ -22,6 +24,7 @@ class Exercise:
     cells: list[NotebookNode] = field(default_factory=list)
     function: str | None = None  # of a coded exercise
     question: str | None = None  # the first argument of its `question(...)`
+    id: str = ""  # see exercise_ids.py
 
     @property
     def label(self) -> str:
@@ -33,12 +36,27 @@ class Exercise:
         return not (self.function or self.question)
 
 
+@dataclass(frozen=True)
+class Heading:
+    """What is known of an exercise in a sheet, without its solutions."""
+
+    id: str
+    number: str
+    title: str
+    cell: str  # the id of the cell that holds the heading
+
+
 def heading(cell: NotebookNode) -> re.Match[str] | None:
     return HEADING.search(cell.source) if cell.cell_type == "markdown" else None
 
 
 def number_in(heading: re.Match[str]) -> str:
-    return "q" * (heading[1] == "Question") + heading[2]
+    return f"q{heading[2]}" if heading[1] == "Question" else heading[2]
+
+
+def title_and_points(heading: re.Match[str]) -> tuple[str, float | None]:
+    worth = _POINTS.fullmatch(heading[3])
+    return (worth[1], float(worth[2])) if worth else (heading[3], None)
 
 
 def is_for_credit(notebook: NotebookNode) -> bool:
@@ -54,35 +72,11 @@ def is_paper(notebook: NotebookNode) -> bool:
 
 def is_generated(cell: NotebookNode) -> bool:
     """Whether refresh wrote this cell, for a student to see a question or to answer it."""
-    return "bayeslab" in cell.metadata
+    return "role" in cell.metadata.get("bayeslab", {})
 
 
 def is_tutor(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and cell.source.startswith(TUTOR_FIRST_LINE)
-
-
-def has(cell: NotebookNode, marker: str) -> bool:
-    return f"BEGIN {marker}" in cell.source
-
-
-def split(source: str, marker: str, stub: str = "") -> tuple[str, str]:
-    """`source` with `stub` in place of each marked region, and the text of those regions."""
-    outside: list[str] = []
-    inside: list[str] = []
-    is_open = False
-    for line in source.split("\n"):
-        begins, ends = f"BEGIN {marker}" in line, f"END {marker}" in line
-        if (begins and is_open) or (ends and not is_open):
-            raise CourseError(f"BEGIN {marker} and END {marker} do not pair up in:\n{source}")
-        if begins:
-            indent = line[: len(line) - len(line.lstrip())]
-            outside += [indent + stub_line for stub_line in stub.splitlines()]
-        elif not ends:
-            (inside if is_open else outside).append(line)
-        is_open = begins or (is_open and not ends)
-    if is_open:
-        raise CourseError(f"BEGIN {marker} has no END {marker} in:\n{source}")
-    return "\n".join(outside).strip("\n"), "\n".join(inside).strip("\n")
+    return cell.cell_type == "code" and cell.source.startswith(sheet_format.FIRST_LINE)
 
 
 def function_set_by(cell: NotebookNode) -> str | None:
@@ -128,18 +122,17 @@ def exercises(notebook: NotebookNode) -> list[Exercise]:
     found: list[Exercise] = []
     pointless = set()
     for cell in notebook.cells:
-        _demand_right_markers(cell)
+        markers.demand_right(cell)
     if is_paper(notebook):
         return []
     # Without a question(...), "Question" in a heading is only a word, as in the first release.
-    kinds = ("Exercise", "Question")[: 1 + any(map(question_set_by, notebook.cells))]
+    kinds = ["Exercise", "Question"] if any(map(question_set_by, notebook.cells)) else ["Exercise"]
     for cell in notebook.cells:
         headings = HEADING.finditer(cell.source) if cell.cell_type == "markdown" else ()
         if match := next((each for each in headings if each[1] in kinds), None):
-            worth = _POINTS.fullmatch(match[3])
-            title, points = (worth[1], float(worth[2])) if worth else (match[3], 0)
-            found.append(Exercise(number_in(match), title, points))
-            if not worth:
+            title, points = title_and_points(match)
+            found.append(Exercise(number_in(match), title, 0 if points is None else points))
+            if points is None:
                 pointless.add(found[-1].number)
         if found:
             found[-1].cells.append(cell)
@@ -163,6 +156,7 @@ def exercises(notebook: NotebookNode) -> list[Exercise]:
         for value in values:
             if values.count(value) > 1:
                 raise CourseError(f"two exercises have the {label} {value}")
+    exercise_ids.assign(notebook, found)
     return found
 
 
@@ -196,19 +190,3 @@ def _function_of(exercise: Exercise) -> str | None:
         f"{exercise.label.lower()} needs either code between BEGIN SOLUTION markers and one "
         "exercise(...), or one Markdown cell with a model answer between such markers"
     )
-
-
-def _demand_right_markers(cell: NotebookNode) -> None:
-    for marker in (SOLUTION, HIDDEN_TESTS, MARK_SCHEME):
-        split(cell.source, marker)
-        # A misspelt pair of markers would hand the answer to the class.
-        loose = re.findall(rf"(?im)^\W*BEGIN[ _-]*{marker.replace(' ', '[ _-]*')}?", cell.source)
-        if any(f"BEGIN {marker}" not in text for text in loose):
-            raise CourseError(f"write the marker exactly as BEGIN {marker}, in:\n{cell.source}")
-    markers = [marker for marker in (SOLUTION, HIDDEN_TESTS, MARK_SCHEME) if has(cell, marker)]
-    allowed = {"code": HIDDEN_TESTS, "markdown": MARK_SCHEME}.get(cell.cell_type)
-    if markers not in ([], [SOLUTION], [allowed]):
-        raise CourseError(
-            f"a cell holds one kind of marker: {SOLUTION}, {HIDDEN_TESTS} (code) or "
-            f"{MARK_SCHEME} (Markdown), unlike:\n{cell.source}"
-        )

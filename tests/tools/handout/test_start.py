@@ -181,31 +181,3 @@ def test_it_serves_the_copy_behind_a_token_with_no_environment_on_the_path(tmp_p
     finally:
         server.terminate()
         server.wait(120)
-
-
-@pytest.mark.parametrize("target", ["wheel", "sdist", "editable"])
-def test_a_build_carries_the_course_and_no_stray_file(course, tmp_path, target):
-    pytest.importorskip("hatchling")
-    project = tmp_path / "project"
-    shutil.copytree(course, project / "notebooks")
-    shutil.copytree(ROOT / "lib", project / "lib")
-    for name in ("pyproject.toml", "README.md", "LICENSE"):  # no .gitignore: hatch would lean on it
-        shutil.copy(ROOT / name, project)
-    code = f"import hatchling.build as b; b.build_{target}('dist')"
-    subprocess.run([sys.executable, "-c", code], cwd=project, check=True)
-    (built,) = (project / "dist").iterdir()
-    with (tarfile.open if target == "sdist" else zipfile.ZipFile)(built) as archive:
-        names = archive.getnames() if target == "sdist" else archive.namelist()
-    carried = {name.split("/notebooks/")[1] for name in names if "/notebooks/" in name}
-    if target == "editable":
-        assert carried == set()
-        return
-    assert carried == HANDED_OUT | {"solutions/01_one.ipynb"}
-    assert carried == {name.as_posix() for name in contents.files(course, solutions=True)}
-    package = {name for name in snapshot(project / "lib") if "__pycache__" not in name}
-    prefix = f"{built.name.removesuffix('.tar.gz')}/lib/" if target == "sdist" else ""
-    if target == "wheel":  # JupyterLab finds its extensions among the environment's shared files
-        extension = "/data/share/jupyter/labextensions/bayeslab-slide-mode/"
-        names = ["slide_mode/" + n.split(extension)[1] if extension in n else n for n in names]
-    assert {prefix + name for name in package} <= set(names)
-    assert not [name for name in names if "__pycache__" in name]

@@ -151,7 +151,7 @@ def test_refresh_shortens_the_first_releases_tutor_cell():
 def test_numbers_from_another_machine_give_no_diff(sheet_06, error, kept):
     notebook = notebook_files.read(sheet_06)
     tutor = keys._tutor(notebook)
-    text = keys._packed(tutor)[-1]
+    text = sheet_format.packed_in(tutor.source)[-1]
     theirs = sheet_format.unpack(text)
     (key,) = (key for key in theirs["exercises"] if key["name"] == "smooth_map")
     key["answers"][-1][0][0] += error
