@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bayeslab_tools import identity, notebook_files
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.sheets import generate, keys, outline
+from bayeslab_tools.sheets import generate, keys, outline, seen
 from bayeslab_tutor.questions import Question
 from bayeslab_tutor.verdicts import Key
 
@@ -58,9 +58,10 @@ class Scheme:
         names = self.scored.keys() - self.keys.keys()  # the keys are recorded afresh if need be
         return {name: q for name, q in keys.questions(self._solutions).items() if name in names}
 
-    @cached_property
-    def deal(self) -> str:
-        return keys.deal(keys.questions(self._solutions).values()) if self.questions else ""
+    def seen(self, cells: seen.Cells) -> dict[str, seen.Seen]:
+        """Each exercise, by its id, as it stands in a student's notebook."""
+        self.keys  # noqa: B018 (they are recorded afresh if need be)
+        return seen.exercises(self._solutions, cells)
 
 
 def default_folder() -> Path:

@@ -11,7 +11,6 @@ from bayeslab_tools.sheets import exercise_ids, markers
 from bayeslab_tools.sheets.markers import HIDDEN_TESTS, MARK_SCHEME, SOLUTION, has, split
 from bayeslab_tutor import sheet_format
 
-TUTOR_FIRST_LINE = sheet_format.FIRST_LINE
 HEADING = re.compile(r"(?m)^#+ +(Exercise|Question) +(\w+)\b[.:]? *(.*?) *$")
 _POINTS = re.compile(r"(.*?) *\((\d+(?:\.\d+)?) points?\)")
 

@@ -55,7 +55,9 @@ def exercises(solutions: NotebookNode, cells: Cells) -> dict[str, Seen]:
     return found
 
 
-def _as_shown(now: Question, shown: Question | None, earlier: list[Question]) -> tuple[Question, str]:
+def _as_shown(
+    now: Question, shown: Question | None, earlier: list[Question]
+) -> tuple[Question, str]:
     if shown is None:  # the tutor's cell was deleted or damaged
         is_changed = any(each.id == now.id for each in earlier)
         return now, _UNKNOWN if is_changed else ""

@@ -2,13 +2,10 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
-import tarfile
 import urllib.error
-import zipfile
 from pathlib import Path
 
 import nbformat

@@ -89,9 +89,11 @@ def marked(course):
     sheets["other_twin"] = sit(course, "Twin")
     sheets["nameless"] = sit(course, "", copied_from="right")
     sheets["stale"] = copy.deepcopy(sit(course, 1234))
-    sheets["stale"].cells[1].source = re.sub(
-        r"deal \w+", "deal 00000000", blank(course).cells[1].source
-    )
+    tutor = sheets["stale"].cells[1]
+    (packed,) = sheet_format.packed_in(tutor.source)
+    stored = sheet_format.unpack(packed)
+    stored["questions"][0]["givens"]["wins"][0] = 99  # which the solutions never gave
+    tutor.source = tutor.source.replace(packed, sheet_format.pack(stored))
     sheets["right"].cells.append(new_markdown_cell("Because."))
     hand_in(course / "class", {f"{name}/20_test.ipynb": each for name, each in sheets.items()})
     return mark(course / "class", course / "marks", "--solutions", course / "solutions")

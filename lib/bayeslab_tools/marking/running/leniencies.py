@@ -9,7 +9,7 @@ from bayeslab_tools.marking.results import RunResult
 from bayeslab_tools.marking.running import steps
 from bayeslab_tools.marking.running.steps import Step
 from bayeslab_tools.marking.schemes import Scheme
-from bayeslab_tools.sheets import outline
+from bayeslab_tutor import sheet_format
 from bayeslab_tutor.verdicts import Verdict
 
 NEAR_MISS = "a near miss"
@@ -57,10 +57,8 @@ class Plan:
 
 def skip_the_tutors_numbers(plan: Plan) -> None:
     for number, cell in plan.cells.items():
-        if cell.source.startswith(outline.TUTOR_FIRST_LINE):
-            source = re.sub(r'(?s)(?<=\n)\w+ = checks\.\w+\(""".*?"""\)', "", cell.source)
-            source = re.sub(r"(?m)^(ask, explain = check|question = exercise)\..*", "", source)
-            plan.cells[number] = replace(cell, source=source)
+        if cell.source.startswith(sheet_format.FIRST_LINE):
+            plan.cells[number] = replace(cell, source=sheet_format.without_numbers(cell.source))
 
 
 def confine_syntax_errors_to_their_cells(plan: Plan) -> None:

@@ -34,13 +34,15 @@ def mark(plan: Plan, session: Session, seconds: float, cells: list[Cell], studen
     result.student_id = tidy_id(student_id or value_of({"read": ID, "at": "end"}))
     if not result.student_id:
         result.note(NO_ID, f"{ID} is not filled in, so the questions could not be marked.")
-    if set(re.findall(r"  # deal \w{8}", "\n".join(c.source for c in cells))) - {scheme.deal}:
-        sentence = (
-            "The questions have changed since this sheet was made, so its numbers may differ."
-        )
-        result.note(OTHER_DEAL, sentence)
+    found = scheme.seen([(cell.id, cell.source) for cell in cells])
     changed = [cell.source for cell in cells if cell.source.strip() not in scheme.printed]
-    for name, question in scheme.questions.items():
+    for name in scheme.questions:
+        seen = found[scheme.scored[name].id]
+        if seen.doubt:
+            result.note(OTHER_DEAL, seen.doubt)
+        if not (seen.name and (question := seen.question)):  # it was added after their version
+            result.verdicts[name] = asdict(Verdict(NOT_ATTEMPTED, seen.doubt))
+            continue
         checked = value_of({"checked": question.number})
         value = value_of({"read": question.name, "at": "end"})
         traces = Traces(question.name, value, checked if isinstance(checked, list) else [], changed)
