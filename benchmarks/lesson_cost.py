@@ -76,7 +76,7 @@ def main() -> None:
         name = path.name[:2]
         added = statistics.median(_import_share(libraries, helper, first_cell) for _ in range(3))
         report.at_most(f"{name} the helper adds to the libraries' imports", added, 15, "%")
-        if name == "09":
+        if name == "12":
             report.at_most(f"{name} Run All", seconds, 60, " s")
         else:
             report.at_most(f"{name} Run All, {seconds:.1f} s", seconds / empty, 10)

@@ -146,7 +146,7 @@ def run(home: str, site: Path) -> None:
         bare.append(found["bare"])
         report.heading(f"{path.stem}: the bare start takes {found['bare'] / 1000:.1f} s")
         ratio = found["first"] / found["bare"]
-        if path.name.startswith("09"):
+        if path.name.startswith("12"):
             report.row("first live move, against the bare start", f"{ratio:.2f}x")
         else:
             report.at_most("first live move, against the bare start", ratio, 3)

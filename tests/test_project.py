@@ -66,12 +66,11 @@ def letters(words):
 
 def test_the_course_reads_in_order():
     paths = list(LESSONS.values())
-    order = [LESSONS[f"{number:02}"] for number in (*range(7), 11, 7, 8, 12, 9, 10, 13)]
-    assert sorted(order) == paths
-    for path, following in [*zip(order, order[1:]), *zip(paths, paths[1:11])]:
-        assert f"]({following.name})" in prose(path)
+    assert list(LESSONS) == [f"{number:02}" for number in range(15)]
+    for path, following in zip(paths, paths[1:]):
+        assert re.search(rf"\*\*Next:\*\* \[[^\]]*\]\({following.name}\)", prose(path)), path.name
         assert f"]({following.name})" in prose(paths[0])
-    for path in paths[1:10] + paths[11:13]:
+    for path in paths[1:13]:
         assert f"](exercises/{path.name})" in prose(path)
     for path in paths:
         assert f"](notebooks/{path.name})" in prose(ROOT / "README.md")

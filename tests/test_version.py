@@ -28,7 +28,7 @@ def test_a_lesson_too_old_to_run_stops_and_gives_the_command():
         written_for("0.1")
 
 
-@pytest.mark.parametrize("number", sorted(LESSONS.keys() - {"13"}))  # which has no code
+@pytest.mark.parametrize("number", sorted(LESSONS.keys() - {"14"}))  # which has no code
 def test_each_lesson_checks_before_it_imports_anything_else(number):
     first = next(c for c in nbformat.read(LESSONS[number], 4).cells if c.cell_type == "code").source
     version = _version.VERSION.rpartition(".")[0]

@@ -1,4 +1,4 @@
-"""A network with one hidden layer of tanh units: the careful twins of lesson 09's formulas.
+"""A network with one hidden layer of tanh units: the careful twins of lesson 12's formulas.
 
     h(x) = sum over units j of v_j tanh(u_j x + b_j) + c
     energy  E(w) = β SSE / 2 + α |w|² / 2,  so that the posterior is proportional to exp(-E)

@@ -104,7 +104,7 @@ class LiveLesson:
 
     def test_every_control_redraws_its_own_picture_and_no_other(self, tab):
         cells = tab.explorer_cells()
-        assert cells or self.number == "13"
+        assert cells or self.number == "14"
         for cell in cells:
             tab.explorer(cell)
         for cell in cells:
@@ -113,7 +113,7 @@ class LiveLesson:
                 with changes_only(tab, cell):
                     to_far_end(explorer, slider)
             for field in explorer.fields.all():
-                # A row that lesson 10 leaves out goes from all the pictures of its form.
+                # A row that lesson 13 leaves out goes from all the pictures of its form.
                 with changes_only(tab, cell, "leave out" in field.get_attribute("aria-label")):
                     use_points(explorer, field)
             for box in explorer.node.get_by_role("spinbutton").all():
@@ -121,7 +121,7 @@ class LiveLesson:
                     box.fill(box.evaluate(ANOTHER_NUMBER))
                     box.press("Enter")
             buttons = explorer.node.locator("[role=group] [aria-pressed=false], .bayeslab-sample")
-            # In lesson 10, the "best" noise that shows at the start is the growing one.
+            # In lesson 13, the "best" noise that shows at the start is the growing one.
             for button in buttons.filter(has_not_text=re.compile("^growing$")).all():
                 with changes_only(tab, cell), explorer.redrawn():
                     button.press("Enter")
@@ -167,5 +167,5 @@ class Thoroughly(LiveLesson):
 
 
 for _number in LESSONS:
-    _name, _tests = f"TestLive{_number}", Thoroughly if _number in ("04", "10") else LiveLesson
+    _name, _tests = f"TestLive{_number}", Thoroughly if _number in ("04", "13") else LiveLesson
     globals()[_name] = type(_name, (_tests,), {"number": _number})

@@ -142,7 +142,7 @@ def test_a_page_has_all_of_its_notebooks_figures_and_folds_and_offers_the_file(s
 
 
 @pytest.mark.parametrize(
-    ("number", "screen"), [("01", "phone"), ("03", "desktop"), ("08", "phone"), ("10", "phone")]
+    ("number", "screen"), [("01", "phone"), ("03", "desktop"), ("07", "phone"), ("13", "phone")]
 )
 def test_from_a_folder_each_main_control_works_and_the_page_says_what_the_rest_need(
     browser, site, number, screen
@@ -224,7 +224,7 @@ def test_a_page_prints_as_a_handout_with_its_answers_or_without(browser, site, f
 
 
 def test_the_revision_notebook_prints_on_two_pages(browser, site):
-    pypdf, name = pytest.importorskip("pypdf"), LESSONS["13"].with_suffix(".html").name
+    pypdf, name = pytest.importorskip("pypdf"), LESSONS["14"].with_suffix(".html").name
     with visit(browser, site.as_uri(), name, "desktop") as (page, _):
         assert len(pypdf.PdfReader(io.BytesIO(page.pdf(format="A4"))).pages) == 2
 

@@ -11,7 +11,7 @@ from support.jupyterlab_driver import LiveExplorer
 from support.lessons import LESSONS, load
 from support.site_driver import CALL, code_cells, serve, stored_words, visit
 
-NEEDS_AN_INSTALL = ["10"]
+NEEDS_AN_INSTALL = ["13"]
 SETTLED = """box => box.querySelector('[role=alert]')
     || box.querySelector('.progress').hidden && calls.every(call => 'result' in call)"""
 

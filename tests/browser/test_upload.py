@@ -1,4 +1,4 @@
-"""Lesson 10 in a real JupyterLab: upload a file, and the fit follows with no cell run again."""
+"""Lesson 13 in a real JupyterLab: upload a file, and the fit follows with no cell run again."""
 
 import contextlib
 import json
@@ -34,7 +34,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tab(browser, server):
-    with server.open(browser, LESSONS["10"].name) as tab:
+    with server.open(browser, LESSONS["13"].name) as tab:
         tab.run_all()
         yield tab
 
@@ -64,7 +64,7 @@ def showing(tab, which, words):
 
 
 def test_a_students_whole_job(browser, server, tab):
-    ball, name = pd.DataFrame(dropped_ball()), LESSONS["10"].name
+    ball, name = pd.DataFrame(dropped_ball()), LESSONS["13"].name
     upload(tab, 0, "drop.csv", ball.to_csv(index=False).encode())
     result = showing(tab, RESULT, "height = a")
     result.picture.scroll_into_view_if_needed()

@@ -1,4 +1,4 @@
-"""Lesson 08's numbers, claims and pictures, against published values and second methods."""
+"""Lesson 07's numbers, claims and pictures, against published values and second methods."""
 
 from fractions import Fraction
 
@@ -15,7 +15,7 @@ RISK = {"across": "marker", "up": "conditional risk"}
 
 @pytest.fixture(scope="module")
 def lesson():
-    return load("08")
+    return load("07")
 
 
 class Clinic:
@@ -307,7 +307,7 @@ def test_other_givens(seed):
 
 
 def check_throughout(edits):
-    lesson = givens.varied("08", may_leave=["Bayes threshold", "discharge", "treat"], **edits)
+    lesson = givens.varied("07", may_leave=["Bayes threshold", "discharge", "treat"], **edits)
     c = Clinic(**{name: edits[name] for name in edits.keys() & {"ill", "mu", "loss"}})
     check_the_opening(lesson, c)
     check_a_threshold(lesson, c, 0.3)
@@ -340,4 +340,4 @@ def test_a_suggested_change_reaches_every_explorer(edit):
 )
 def test_givens_that_make_no_sense_are_named(name, value):
     with pytest.raises(ValueError, match=rf"\b{name}\b"):
-        Lesson(LESSONS["08"], **{name: value})
+        Lesson(LESSONS["07"], **{name: value})

@@ -1,4 +1,4 @@
-"""Sheet 08's solutions, against second methods."""
+"""Sheet 07's solutions, against second methods."""
 
 import itertools
 
@@ -11,7 +11,7 @@ from support.sheets import solutions
 
 @pytest.fixture(scope="module")
 def sheet():
-    return solutions("08").names
+    return solutions("07").names
 
 
 class TestSheet:

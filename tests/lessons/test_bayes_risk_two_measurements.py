@@ -1,4 +1,4 @@
-"""Lesson 08 with two measurements: the tumours, and problems of three classes."""
+"""Lesson 07 with two measurements: the tumours, and problems of three classes."""
 
 import itertools
 
@@ -18,7 +18,7 @@ CLASSES = {"A": ((3, 6), (0.5, 2)), "B": ((3, -2), (2, 2)), "C": ((7, 2), (2, 2)
 
 @pytest.fixture(scope="module")
 def lesson():
-    return load("08")
+    return load("07")
 
 
 def fitted(train):

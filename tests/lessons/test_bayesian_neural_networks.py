@@ -1,4 +1,4 @@
-"""Lesson 09 up to its stopping place, at its own givens and at others, against second methods."""
+"""Lesson 12 up to its stopping place, at its own givens and at others, against second methods."""
 
 import numpy as np
 import pytest
@@ -22,7 +22,7 @@ from support.networks import (
 
 @pytest.fixture(scope="module")
 def lesson():
-    return load("09")
+    return load("12")
 
 
 @pytest.fixture(scope="module")
@@ -297,7 +297,7 @@ def test_a_start_that_does_not_settle_is_left_out_and_counted(names, monkeypatch
 
 def check_throughout(**edits):
     may_leave = ["other starts", "training", "path", "exact"]  # an energy soon climbs out
-    lesson = givens.varied("09", may_leave, hmc_draws=50, **edits)
+    lesson = givens.varied("12", may_leave, hmc_draws=50, **edits)
     n = lesson.names
     assert (len(n.x), len(n.w_map)) == (n.m, 3 * n.units + 1) and abs(n.x).min() == approx(n.gap)
     exact = mark(lesson.view("one_weight"), "exact", 1)
@@ -336,4 +336,4 @@ def test_both_suggested_changes_reach_every_picture():
 )
 def test_givens_that_make_no_sense_are_named(name, value):
     with pytest.raises(ValueError, match=rf"^{name}\b"):
-        Lesson(LESSONS["09"], **{name: value})
+        Lesson(LESSONS["12"], **{name: value})

@@ -1,4 +1,4 @@
-"""Lesson 09's explorer of error bars, with and without the reader's own examples."""
+"""Lesson 12's explorer of error bars, with and without the reader's own examples."""
 
 import numpy as np
 import pytest
@@ -10,7 +10,7 @@ from support.networks import ON_INPUTS, curve, jacobian, linearised
 
 @pytest.fixture(scope="module")
 def lesson():
-    return load("09")
+    return load("12")
 
 
 @pytest.fixture(scope="module")

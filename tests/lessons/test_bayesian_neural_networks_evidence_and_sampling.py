@@ -1,4 +1,4 @@
-"""Lesson 09 after its stopping place, with the margins that make it hold on any machine."""
+"""Lesson 12 after its stopping place, with the margins that make it hold on any machine."""
 
 import copy
 
@@ -21,7 +21,7 @@ from support.networks import (
 
 @pytest.fixture(scope="module")
 def lesson():
-    return load("09")
+    return load("12")
 
 
 @pytest.fixture(scope="module")

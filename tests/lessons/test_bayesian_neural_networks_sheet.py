@@ -1,4 +1,4 @@
-"""Sheet 09's solutions, against second methods."""
+"""Sheet 12's solutions, against second methods."""
 
 import itertools
 
@@ -12,7 +12,7 @@ from support.sheets import solutions
 
 @pytest.fixture(scope="module")
 def sheet():
-    return solutions("09").names
+    return solutions("12").names
 
 
 class TestSheet:
@@ -36,7 +36,7 @@ class TestSheet:
     def test_laplace_coin_tends_to_the_beta_distribution(self, sheet):
         exact = stats.beta(421, 181).mean(), stats.beta(421, 181).std(), special.beta(421, 181)
         assert sheet.laplace_coin(420, 180) == pytest.approx(exact, rel=0.003, abs=0)
-        says = solutions("09").says
+        says = solutions("12").says
         assert says(f"is {sheet.laplace_coin(7, 3)[2]:.6f}") and says(f"{special.beta(8, 4):.6f}$")
         assert says(f"puts {stats.norm.cdf(0, *sheet.laplace_coin(1, 9)[:2]):.0%} of")
 

@@ -1,4 +1,4 @@
-"""Lesson 11, against scipy's distributions, exact fractions and MacKay's published answer."""
+"""Lesson 08, against scipy's distributions, exact fractions and MacKay's published answer."""
 
 from fractions import Fraction
 from math import factorial
@@ -20,7 +20,7 @@ THETA = {"across": "chance of heads", "up": "density"}
 
 @pytest.fixture
 def lesson():
-    return load("11")
+    return load("08")
 
 
 def factor(k, m=M, a=1, b=1):
@@ -231,7 +231,7 @@ def test_the_formulas(lesson):
 
 
 def assert_follows(heads, tails, a=1, b=1, level=0.9):
-    lesson = varied("11", heads=heads, tails=tails, a=a, b=b, level=level)
+    lesson = varied("08", heads=heads, tails=tails, a=a, b=b, level=level)
     names, after = lesson.names, stats.beta(a + heads, b + tails)
     assert (names.low, names.high) == pytest.approx(after.interval(level), abs=2e-5)
     assert names.by_grid == pytest.approx(names.by_formula, abs=2e-5)
@@ -265,4 +265,4 @@ def test_the_two_changes_and_the_extremes(lesson):
 @pytest.mark.parametrize("bad", [{"heads": -1}, {"tails": 2.5}, {"a": 0}, {"level": 90}], ids=str)
 def test_givens_that_make_no_sense_are_refused_by_name(bad):
     with pytest.raises(ValueError, match=rf"\b{next(iter(bad))}\b.* must be"):
-        Lesson(LESSONS["11"], **bad)
+        Lesson(LESSONS["08"], **bad)

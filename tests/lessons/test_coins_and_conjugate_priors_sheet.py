@@ -1,4 +1,4 @@
-"""Sheet 11's solutions, against second methods."""
+"""Sheet 08's solutions, against second methods."""
 
 from fractions import Fraction
 from math import comb
@@ -9,12 +9,12 @@ from scipy import stats
 
 from support.sheets import solutions, variants
 
-NAME = "11_coins_and_conjugate_priors"
+NAME = "08_coins_and_conjugate_priors"
 
 
 @pytest.fixture
 def sheet():
-    return solutions("11")
+    return solutions("08")
 
 
 def evidence(k, others):

@@ -1,8 +1,8 @@
 """What nbval cannot see, checked for every lesson. `-k overfitting` picks one."""
 
+import ast
 import base64
 import io
-import itertools
 import re
 import warnings
 from pathlib import Path
@@ -94,7 +94,7 @@ class EveryLesson:
 
     def test_every_figure_has_alt_text(self, lesson):
         outputs = [output for step in lesson.steps for output in stored_pictures(step.cell)]
-        assert outputs or self.number == "13"  # the revision pages have no code
+        assert outputs or self.number == "14"  # the revision pages have no code
         for output in outputs:
             assert len(output.metadata["image/png"]["alt"].split()) >= 8
 
@@ -103,14 +103,31 @@ class EveryLesson:
         assert kinds[0] == "slide" and kinds.count("slide") >= 5
         assert set(kinds) <= {"slide", "subslide", "fragment", "skip", "notes", None}
 
-    def test_a_guess_comes_with_a_folded_answer(self, lesson):
-        cells = lesson.notebook.cells
-        for cell, following in itertools.pairwise(cells):
-            if "Guess first" in cell.source:
-                assert "<details>" in cell.source + following.source
+    def test_a_guess_has_lettered_options_and_says_why_each_wrong_one_tempts(self, lesson):
+        for cell in lesson.notebook.cells:
+            if "**Guess first" in cell.source:
+                question, _, answer = cell.source.partition("<details>")
+                letters, explained = (
+                    re.findall(r"(?m)^- \*\*([A-E])\.\*\* \S", part) for part in (question, answer)
+                )
+                right = re.findall(r"\*\*The answer is ([A-E])\.\*\* \S", answer)
+                assert len(letters) >= 2 and letters == list("ABCDE")[: len(letters)], cell.id
+                assert len(right) == 1 and sorted(right + explained) == letters, cell.id
+
+    def test_at_most_half_of_the_code_is_folded(self, lesson):
+        lines = {True: 0, False: 0}
+        for step in lesson.steps:
+            is_folded = bool(step.cell.metadata.get("jupyter", {}).get("source_hidden"))
+            lines[is_folded] += sum(bool(line.strip()) for line in step.cell.source.splitlines())
+        assert lines[True] <= lines[False]
+
+    def test_no_cell_holds_a_guard_or_a_recovery_branch(self, lesson):
+        for step in lesson.steps:
+            nodes = ast.walk(ast.parse(step.cell.source))
+            assert not any(isinstance(node, ast.Raise | ast.Try) for node in nodes), step.cell.id
 
     def test_it_has_explorers_with_numbers_in_text(self, lesson):
-        assert len(lesson.explorers) >= {"00": 1, "10": 1, "13": 0}.get(self.number, 2)
+        assert len(lesson.explorers) >= {"00": 1, "13": 1, "14": 0}.get(self.number, 2)
         for explorer in lesson.explorers:
             assert re.search(r"\d", explorer.picture.caption)
 

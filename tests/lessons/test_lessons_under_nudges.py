@@ -66,13 +66,13 @@ def changes(here, there):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", sorted(LESSONS.keys() - {"13"}))  # which has no code
+@pytest.mark.parametrize("number", sorted(LESSONS.keys() - {"14"}))  # which has no code
 def test_only_a_tagged_picture_rests_on_rounding(number):
     lesson = load(number)
     cells = [step.cell for step in lesson.steps]
     tagged = [cell.id for cell in cells if "varies-by-machine" in cell.metadata.get("tags", [])]
-    for trial in (1,) if number == "09" else (1, 2):
-        # Long HMC paths are chaotic, as lesson 09 says. A tag that is not needed fails too.
+    for trial in (1,) if number == "12" else (1, 2):
+        # Long HMC paths are chaotic, as lesson 12 says. A tag that is not needed fails too.
         expected = dict.fromkeys(tagged, {"draws", "HMC"})
         assert changes(lesson, run_elsewhere(lesson.path, trial)) == expected
 

@@ -1,4 +1,4 @@
-"""Lesson 12, against exact fractions, scipy's densities and Mitchell's published answer."""
+"""Lesson 09, against exact fractions, scipy's densities and Mitchell's published answer."""
 
 import itertools
 from fractions import Fraction
@@ -26,7 +26,7 @@ TUMOURS = datasets.wisconsin()
 
 @pytest.fixture
 def lesson():
-    return load("12")
+    return load("09")
 
 
 def factors(day, a, c):
@@ -323,7 +323,7 @@ def test_the_formulas(lesson):
 
 
 def assert_follows(today=TODAY, pseudo_count=1, seed=0):
-    lesson = varied("12", today=list(today), pseudo_count=pseudo_count, seed=seed)
+    lesson = varied("09", today=list(today), pseudo_count=pseudo_count, seed=seed)
     assert_the_table_and_the_simulation(lesson, today)
     assert_the_averages(lesson, seed)
     assert f"{chance(today, pseudo_count):.1%}" in lesson.explorers[0].picture.caption
@@ -354,4 +354,4 @@ def test_the_two_changes(lesson):
 )
 def test_givens_that_make_no_sense_are_refused_by_name(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
-        Lesson(LESSONS["12"], **bad)
+        Lesson(LESSONS["09"], **bad)

@@ -1,4 +1,4 @@
-"""Sheet 12's solutions, against second methods."""
+"""Sheet 09's solutions, against second methods."""
 
 from fractions import Fraction
 from math import prod
@@ -10,12 +10,12 @@ from scipy import stats
 from bayeslab import bayes
 from support.sheets import solutions, variants
 
-NAME = "12_naive_bayes"
+NAME = "09_naive_bayes"
 
 
 @pytest.fixture
 def sheet():
-    return solutions("12")
+    return solutions("09")
 
 
 def test_the_questions(sheet):

@@ -25,7 +25,7 @@ def updating():
     odds = {}
     for n in (1, 2):
         odds |= {rf"P(h_{n} \mid D)": POSTERIOR[n], rf"P(D \mid h_{n})": LIKELIHOOD[n]}
-    yield "01 11", "Odds", odds | {"P(h_1)": PRIOR[1], "P(h_2)": PRIOR[2]}
+    yield "01 08", "Odds", odds | {"P(h_1)": PRIOR[1], "P(h_2)": PRIOR[2]}
     best = {r"h_\text{MAP}": POSTERIOR.argmax(), r"\arg\max_h": np.argmax}
     yield "01", "Maximum a", best | {r"P(h) P(D \mid h)": PRIOR * LIKELIHOOD}
     likeliest = {r"h_\text{ML}": bayes.posterior([1 / 3] * 3, LIKELIHOOD).argmax()}
@@ -37,7 +37,7 @@ def updating():
     votes = np.array([0.9, 0.2, 0.6])
     joint = (PRIOR * LIKELIHOOD)[:, None] * np.column_stack([votes, 1 - votes])
     predicted = {r"P(y \mid x, D)": joint[:, 0].sum() / joint.sum(), r"P(y \mid x, h)": votes}
-    yield "07", "Prediction", predicted | {r"P(h \mid D)": POSTERIOR}
+    yield "11", "Prediction", predicted | {r"P(h \mid D)": POSTERIOR}
 
 
 def fitting():
@@ -72,25 +72,25 @@ def gaussian_posteriors():
     energy = least + 2 * (after.logpdf(mean) - after.logpdf(w)) / BETA
     ridge = {"E": energy, r"\mathrm{SSE}": np.sum((Y - PHI @ w) ** 2), r"\mathbf{w}": w}
     sds = {r"\sigma": NOISE_SD, r"\sigma_w": PRIOR_SD}
-    yield "06 09", "MAP is ridge", ridge | sds | {r"\lambda": ALPHA / BETA}
+    yield "06 12", "MAP is ridge", ridge | sds | {r"\lambda": ALPHA / BETA}
     shared = {r"\Sigma": Matrix(covariance), r"\alpha": ALPHA, r"\beta": BETA}
     shared |= {"I": Matrix(np.eye(2)), r"\mathbf{w}_\text{MAP}": Matrix(mean)}
     yield (
-        "07",
+        "11",
         "Gaussian posterior",
         shared | sds | {r"\Phi": Matrix(PHI), r"\mathbf{y}": Matrix(Y)},
     )
     variance = w @ w / ALPHA + 1 / BETA - w @ gain @ PHI @ w / ALPHA
     at_x = {r"\text{variance}": variance, r"\boldsymbol\phi": Matrix(w)}
-    yield "07", "A prediction's", shared | at_x
+    yield "11", "A prediction's", shared | at_x
     fit = {
         r"p(\mathbf{y} \mid \mathbf{w}_\text{MAP})": stats.norm(PHI @ mean, NOISE_SD).pdf(Y).prod()
     }
-    yield "07", "Evidence: fit", shared | fit | {r"p(\mathbf{y})": np.exp(log_evidence)}
-    yield "09", "Laplace approx", shared | {"G": Matrix(PHI)}  # exact for a linear network
+    yield "11", "Evidence: fit", shared | fit | {r"p(\mathbf{y})": np.exp(log_evidence)}
+    yield "12", "Laplace approx", shared | {"G": Matrix(PHI)}  # exact for a linear network
     averaged = integrate.quad(lambda z: special.expit(z) * stats.norm.pdf(z, 1.5, 2), -20, 20)[0]
     score = {r"z_\text{MAP}": 1.5, "s": 2, r"\mathrm{sigmoid}": special.expit}
-    yield "09", "Moderated", score | {"p": averaged}
+    yield "12", "Moderated", score | {"p": averaged}
 
 
 def counting():
@@ -102,23 +102,23 @@ def counting():
     mean, square = (moment(n, 3, 2, 4, 11) / moment(0, 3, 2, 4, 11) for n in (1, 2))
     total = mean * (1 - mean) / (square - mean**2) - 1  # a Beta's a + b, from its moments
     new = {"a'": mean * total, "b'": (1 - mean) * total}
-    yield "11", "Conjugate", new | {"a": 3, "b": 2, "k": 4, "m": 11}
-    yield "11", "Next flip", new | {r"P(\text{heads} \mid D)": mean}
+    yield "08", "Conjugate", new | {"a": 3, "b": 2, "k": 4, "m": 11}
+    yield "08", "Next flip", new | {r"P(\text{heads} \mid D)": mean}
     each = np.array([[0.6, 0.2], [0.1, 0.5], [0.3, 0.9]])
     in_turn = bayes.posterior(bayes.posterior(PRIOR, each[:, 0]), each[:, 1])
-    yield "12", "Naive", {r"P(c \mid \mathbf{x})": in_turn, "P(c)": PRIOR, r"P(x_j \mid c)": each}
+    yield "09", "Naive", {r"P(c \mid \mathbf{x})": in_turn, "P(c)": PRIOR, r"P(x_j \mid c)": each}
     k = np.array([3, 0, 2])
     flat = stats.dirichlet(k + 1).mean()
-    yield "12", "Laplace smoothing", {r"P(x_j \mid c)": flat, "k": k, "m_c": 5, "V": 3}
+    yield "09", "Laplace smoothing", {r"P(x_j \mid c)": flat, "k": k, "m_c": 5, "V": 3}
     slope = np.diff(stats.norm(3, 1.5).logpdf([0, 1]) - stats.norm(-1, 1.5).logpdf([0, 1]))
-    yield "12", "A feature's", {"w_j": slope, r"\mu_1": 3, r"\mu_0": -1, r"\sigma": 1.5}
+    yield "09", "A feature's", {"w_j": slope, r"\mu_1": 3, r"\mu_0": -1, r"\sigma": 1.5}
 
 
 def deciding():
     loss, risk = RNG.random((4, 3)), r"R(a_i \mid x)"
     averages = np.average(loss, axis=1, weights=PRIOR * LIKELIHOOD)
-    yield "08", "Conditional", {risk: averages, "L_{ij}": loss, r"P(c_j \mid x)": POSTERIOR}
-    yield "08", "Minimum error", {risk: (1 - np.eye(3)) @ POSTERIOR, r"P(c_i \mid x)": POSTERIOR}
+    yield "07", "Conditional", {risk: averages, "L_{ij}": loss, r"P(c_j \mid x)": POSTERIOR}
+    yield "07", "Minimum error", {risk: (1 - np.eye(3)) @ POSTERIOR, r"P(c_i \mid x)": POSTERIOR}
     x, width = np.linspace(-9, 9, 18_001, retstep=True)
     joint = stats.norm([[-1], [1]]).pdf(x) / 2
     strips = {
@@ -128,14 +128,14 @@ def deciding():
         r"\min_i": lambda r: r.min(0),
     }
     yield (
-        "08",
+        "07",
         "Bayes risk",
         strips | {"R^*": stats.norm.cdf(-1), risk: joint / joint.sum(axis=0)},
     )
 
 
 CASES = [*updating(), *fitting(), *gaussian_posteriors(), *counting(), *deciding()]
-TEXT = "\n".join(load("13").texts.values())
+TEXT = "\n".join(load("14").texts.values())
 RULES = ["Best estimate", "Threshold", "Reject", "Bayes decision", "Credible"]
 
 
@@ -149,7 +149,7 @@ def entry(name, lessons):
     found = (each for each in entries() if f"{each[0]}**".startswith(name))
     ((names, _, formula, assumes),) = found
     links = ", ".join(f"[{n}]({LESSONS[n].name})" for n in lessons.split())
-    assert load("13").says(f"**{names}** ({links})")
+    assert load("14").says(f"**{names}** ({links})")
     return formula, assumes
 
 
@@ -171,7 +171,7 @@ def test_the_formula_holds(lessons, name, values):
 
 
 def test_the_two_rules_choose_the_action_of_least_risk():
-    treat, refer = entry("Threshold", "08")[0], entry("Reject", "08")[0]
+    treat, refer = entry("Threshold", "07")[0], entry("Reject", "07")[0]
     assert treat.startswith("treat if") and refer.startswith("refer if")
     for p in np.arange(0.005, 1, 0.01):
         values = {r"P(\text{ill} \mid x)": p, r"L_\text{alarm}": 2, r"L_\text{miss}": 7}
@@ -181,7 +181,7 @@ def test_the_two_rules_choose_the_action_of_least_risk():
 
 
 def test_each_loss_is_beside_its_estimate():
-    pairs = [each.split(" → ") for each in entry("Best estimate", "11")[0].split(", ")]
+    pairs = [each.split(" → ") for each in entry("Best estimate", "08")[0].split(", ")]
     theta, posterior = np.arange(0.0025, 1, 0.005), stats.beta(2, 8)
     miss = abs(theta[:, None] - theta)
     costs = {"squared": miss**2, "absolute": miss, "all-or-nothing": miss > 0}
@@ -193,10 +193,10 @@ def test_each_loss_is_beside_its_estimate():
 
 
 def test_the_definitions_in_words():
-    assert entry("Bayes decision", "08")[0] == r"take the $a_i$ of least $R(a_i \mid x)$"
-    assert entry("Credible", "11")[0] == "holds a stated share of the posterior"
+    assert entry("Bayes decision", "07")[0] == r"take the $a_i$ of least $R(a_i \mid x)$"
+    assert entry("Credible", "08")[0] == "holds a stated share of the posterior"
 
 
 def test_no_entry_is_left_unchecked():
     assert TEXT.count("\n- ") == len(entries()) == len(CASES) + len(RULES)
-    assert load("13").says(r"\pi s^2 / 8})$. *A Gaussian score, with variance $s^2$")
+    assert load("14").says(r"\pi s^2 / 8})$. *A Gaussian score, with variance $s^2$")

@@ -94,7 +94,7 @@ def test_every_lesson_is_listed_once_in_reading_order(lesson):
     rows = re.findall(r"(?m)^\| \[(\d\d) · .*?\)( \(extra\))? \|", "\n".join(lesson.texts.values()))
     order = ["00", *(number for number, _ in rows)]
     assert sorted(order) == list(LESSONS)
-    assert " ".join(order) == "00 01 02 03 04 05 06 11 07 08 12 09 10 13"
+    assert " ".join(order) == "00 01 02 03 04 05 06 08 11 07 09 12 13 14"
     coins, naive, last = (number for number, extra in rows if extra)
     before, after = order[order.index(coins) + 1], order[order.index(naive) - 1]
     assert f"before [lesson {before}]" in text_of(LESSONS[coins])
@@ -124,7 +124,7 @@ def test_the_extra_lessons_use_the_symbols_listed_for_them(lesson):
     (listed,) = (text for text in lesson.texts.values() if text.startswith("### Coins"))
     symbols, used = (
         re.findall(r"\$(.*?)\$", listed),
-        text_of(LESSONS["11"]) + text_of(LESSONS["12"]),
+        text_of(LESSONS["08"]) + text_of(LESSONS["09"]),
     )
     assert symbols and [each for each in symbols if each not in used] == []
 

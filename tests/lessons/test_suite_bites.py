@@ -66,7 +66,7 @@ def test_a_dropped_prior(tmp_path):
 
 
 def test_a_transposed_loss_matrix(tmp_path):
-    copy = Copy(tmp_path, "08")
+    copy = Copy(tmp_path, "07")
     copy.replace("loss = np.array([[0, 10], [1, 0]])", "loss = np.array([[0, 10], [1, 0]]).T")
     assert "Cell outputs differ" in copy.failure(copy.path)
     copy.refresh_without_assertions()

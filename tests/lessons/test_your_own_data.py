@@ -1,4 +1,4 @@
-"""Lesson 10: its numbers and answers by a second method. tests/own_data tries its forms."""
+"""Lesson 13: its numbers and answers by a second method. tests/own_data tries its forms."""
 
 import functools
 import io
@@ -31,7 +31,7 @@ SETTINGS = [("constant", 1), ("growing", 1), ("constant", 2), ("growing", 5)]
 
 @pytest.fixture(scope="module")
 def lesson():
-    return lessons.load("10")
+    return lessons.load("13")
 
 
 @pytest.fixture
@@ -272,13 +272,13 @@ def test_one_row_decides_all_three_scores_unless_the_noise_may_grow(lesson, foun
 
 @pytest.mark.slow
 def test_the_two_changes_to_try(lesson):
-    residuals = givens.varied("10", growths=[2]).explorers[0].picture.caption
+    residuals = givens.varied("13", growths=[2]).explorers[0].picture.caption
     assert "chooses growing noise" in residuals and "Warning for spread" in residuals
     assert "1, is the highest allowed" in captions(
-        givens.varied("10", highest_degree=1).explorers[1:2]
+        givens.varied("13", highest_degree=1).explorers[1:2]
     )
     with pytest.raises(AssertionError, match="highest_degree must be a whole number"):
-        givens.varied("10", highest_degree=2.5)
+        givens.varied("13", highest_degree=2.5)
 
 
 @pytest.mark.slow
@@ -295,7 +295,7 @@ def test_other_givens(seed, tmp_path):
     costs = dict(zip(("miss", "alarm"), 10 ** rng.uniform(-1, 2, 2)))
     growths = sorted(rng.uniform(1.5, 30, rng.integers(1, 4)))
     lesson = givens.varied(
-        "10",
+        "13",
         number_file=path,
         number_columns={"x": "x", "y": "y"},
         class_file=str(path),

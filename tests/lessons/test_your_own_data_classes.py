@@ -1,4 +1,4 @@
-"""Lesson 10's two classes: the posterior, the rule and its risk."""
+"""Lesson 13's two classes: the posterior, the rule and its risk."""
 
 import functools
 import re
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 @pytest.fixture(scope="module")
 def lesson():
-    return lessons.load("10")
+    return lessons.load("13")
 
 
 @pytest.fixture

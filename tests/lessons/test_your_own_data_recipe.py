@@ -1,4 +1,4 @@
-"""Lesson 10's recipe on data other than Engel's."""
+"""Lesson 13's recipe on data other than Engel's."""
 
 import re
 from types import SimpleNamespace
@@ -19,7 +19,7 @@ T = np.linspace(0, 1, 60)
 
 @pytest.fixture(scope="module")
 def lesson():
-    return lessons.load("10")
+    return lessons.load("13")
 
 
 @pytest.fixture

@@ -97,7 +97,7 @@ def test_bad_input_is_named(change, cause):
 
 
 def test_rounding_does_not_choose_which_of_two_copies_grows():
-    """Lesson 09's case: units that a strong prior made into copies part under a weaker one."""
+    """Lesson 12's case: units that a strong prior made into copies part under a weaker one."""
     rng = np.random.default_rng(0)
     x = np.concatenate([np.linspace(-2.5, -0.7, 8), np.linspace(0.7, 2.5, 8)])
     y, start = np.sin(2 * x) + 0.2 * rng.standard_normal(16), rng.standard_normal((6, 31))[1]

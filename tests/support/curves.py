@@ -1,4 +1,4 @@
-"""Lesson 07's model as a joint Gaussian of the labels, written without the helper."""
+"""Lesson 11's model as a joint Gaussian of the labels, written without the helper."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Fill in lesson 10's forms as a reader would."""
+"""Fill in lesson 13's forms as a reader would."""
 
 import datetime
 import functools
@@ -14,7 +14,7 @@ from support import lessons
 
 def run_in(folder):
     """A run of a copy of the lesson, since its forms write beside it."""
-    return lessons.Lesson(Path(shutil.copy(lessons.LESSONS["10"], folder)))
+    return lessons.Lesson(Path(shutil.copy(lessons.LESSONS["13"], folder)))
 
 
 @functools.cache

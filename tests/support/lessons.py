@@ -30,12 +30,13 @@ TOPICS = [
     "maximum_likelihood",
     "classification",
     "map_and_description_length",
-    "evidence_and_prediction",
     "bayes_risk",
-    "bayesian_neural_networks",
-    "your_own_data",
     "coins_and_conjugate_priors",
     "naive_bayes",
+    "gaussians_and_linear_regression",
+    "evidence_and_occams_razor",
+    "bayesian_neural_networks",
+    "your_own_data",
     "revision",
 ]
 LESSONS = {path.name[:2]: path for path in EVERY_LESSON if path.stem[3:] in TOPICS}

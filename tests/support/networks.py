@@ -1,4 +1,4 @@
-"""Lesson 09's networks and their linear model, written without the helper."""
+"""Lesson 12's networks and their linear model, written without the helper."""
 
 import numpy as np
 from scipy import stats

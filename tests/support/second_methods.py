@@ -1,4 +1,4 @@
-"""Lesson 10's calculations, done in other ways."""
+"""Lesson 13's calculations, done in other ways."""
 
 import numpy as np
 from scipy import linalg, optimize, special, stats

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import nbformat
 
 SCREENS = {"phone": {"width": 360, "height": 740}, "desktop": {"width": 1400, "height": 900}}
-PATIENCE = 300_000  # milliseconds: lesson 09 takes a minute on a quiet machine
+PATIENCE = 300_000  # milliseconds: lesson 12 takes a minute on a quiet machine
 # Keeps the page's worker, with each call made to it and its result, where a test can see them.
 SPY = """window.calls = [];
 window.Worker = class extends Worker {

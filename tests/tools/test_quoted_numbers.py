@@ -8,7 +8,7 @@ from bayeslab_tools.quoted_numbers import in_output, in_prose
     [
         ("Of 12,500 people, 0.8% are ill (1 in 125).", [12500, 0.008, 1, 125]),
         ("from −0.46 to -2, and 3-4 more", [-0.46, -2, 3, 4]),
-        ("1. See [lesson 08](08_bayes_risk.ipynb), lessons 03 and 04, or `x = 5`.", []),
+        ("1. See [lesson 07](07_bayes_risk.ipynb), lessons 03 and 04, or `x = 5`.", []),
         ("In [04](04_noise.ipynb) and [06 · MAP](06_map.ipynb), 5 times.", [5]),
         (r"$\frac{1}{2\sigma^2} \sum_{i=1}^{m} (y_3 - 0.25)^4 + 12 - 1$", [0.25, 12]),
         (r"$d = 8$, $1{,}000$, $10^{-6}$, $2.5 \times 10^{3}$, $2\%$", [8, 1000, 1e-6, 2500, 0.02]),

@@ -1,4 +1,4 @@
-"""Each numerical question of sheets 01 to 09, answered by a method other than its solution's."""
+"""Each numerical question of sheets 01 to 12, answered by a method other than its solution's."""
 
 import hashlib
 import json
@@ -187,9 +187,9 @@ def test_only_rectangle_p_is_consistent():
         ("04", "816149c2"),
         ("05", "65c2f580"),
         ("06", "ef268a22"),
-        ("07", "3e5e6e11"),
-        ("08", "911cdbf5"),
-        ("09", "a82cacd5"),
+        ("11", "3e5e6e11"),
+        ("07", "911cdbf5"),
+        ("12", "a82cacd5"),
     ],
 )
 def test_the_marked_cases_are_those_that_were_set(number, digest):

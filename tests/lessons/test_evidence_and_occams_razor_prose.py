@@ -1,4 +1,4 @@
-"""Lesson 07's prose and formulas, each against a second method."""
+"""Lesson 11's prose and formulas, each against a second method."""
 
 import numpy as np
 import pytest
@@ -16,7 +16,7 @@ W_MAP, SSE = r"\mathbf{w}_\text{MAP}", r"\mathrm{SSE}"
 
 @pytest.fixture(scope="module")
 def lesson():
-    return load("07")
+    return load("11")
 
 
 def assert_all(lesson, *sayings):

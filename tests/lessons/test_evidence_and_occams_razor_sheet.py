@@ -1,4 +1,4 @@
-"""Sheet 07's solutions, against second methods."""
+"""Sheet 11's solutions, against second methods."""
 
 import itertools
 from fractions import Fraction
@@ -14,7 +14,7 @@ from support.sheets import solutions
 
 @pytest.fixture(scope="module")
 def sheet():
-    return solutions("07")
+    return solutions("11")
 
 
 def test_sheet_votes_and_models(sheet):
@@ -47,7 +47,7 @@ def test_sheet_error_bars_against_simulation(sheet):
 
 
 def test_sheet_streaming_gives_the_posterior_and_the_evidence(sheet):
-    x, y = load("07").names.sample(12)
+    x, y = load("11").names.sample(12)
     mean, covariance, total = np.zeros(4), 0.09 * np.eye(4), 0
     for row, label in zip(basis(x, 3), y):
         total += stats.norm.logpdf(label, row @ mean, np.sqrt(0.01 + row @ covariance @ row))

@@ -1,7 +1,7 @@
-"""Lesson 07's pictures and captions, at its own givens and at others, against a second method.
+"""Lesson 11's pictures and captions, at its own givens and at others, against a second method.
 
 The lesson works with the weights. These tests never do: they condition the joint Gaussian of the
-labels instead. Its prose and formulas are in test_evidence_and_prediction_prose.py.
+labels instead. Its prose and formulas are in test_evidence_and_occams_razor_prose.py.
 """
 
 import itertools
@@ -20,7 +20,7 @@ ON_INPUTS, ON_WEIGHTS = {"across": "input", "up": "label"}, {"across": "height",
 
 @pytest.fixture(scope="module")
 def lesson():
-    return load("07")
+    return load("11")
 
 
 def assert_at(found, x, y, tolerance=1e-4):
@@ -243,7 +243,7 @@ def test_the_examples_are_the_truth_plus_noise(lesson):
 
 
 def check_throughout(**edits):
-    lesson = givens.varied("07", may_leave=["before", "ML"], **edits)
+    lesson = givens.varied("11", may_leave=["before", "ML"], **edits)
     n = lesson.names
     check_weight_space(lesson, 30)
     check_the_band(lesson, n.few, 9)
@@ -281,4 +281,4 @@ def test_a_suggested_change_reaches_every_picture(edit):
 )
 def test_givens_that_make_no_sense_are_named(name, value):
     with pytest.raises(ValueError, match=rf"\b{name}\b"):
-        Lesson(LESSONS["07"], **{name: value})
+        Lesson(LESSONS["11"], **{name: value})
