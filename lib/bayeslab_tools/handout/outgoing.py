@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 from bayeslab_tools import edits, notebook_files
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents
-from bayeslab_tools.sheets import generate, keys, outline
+from bayeslab_tools.sheets import generate, keys, markers, outline
 from bayeslab_tools.stale_numbers import MEMORY
 
 STAMP = "bayeslab_outputs"
@@ -69,7 +69,7 @@ def _built(course: Path, name: Path) -> tuple[bytes | None, str]:
             return None, "left out, because its sheet is for credit"
         if "sheet" in notebook.metadata.get("bayeslab", {}) and not _is_as_refreshed(notebook):
             generate.label(notebook, path.stem)  # this blanks the answers that were tried in it
-    elif any(_MARKER.search(cell.source) for cell in notebook.cells if not _is_note(cell)):
+    elif _holds_a_marker(notebook):
         raise CourseError(
             f"{path} holds solutions or a mark scheme. Move it to solutions/ or private/, or "
             "correct the markers in its solutions notebook, and run `bayeslab refresh`"
@@ -106,6 +106,16 @@ def _blank_sheet(sheet: NotebookNode, course: Path, name: Path) -> tuple[Noteboo
     solutions.cells = [cell for cell in solutions.cells if not _is_note(cell)]
     generate.label(solutions, source.stem)
     return generate.sheet_from(solutions), "made afresh from its solutions, without your edits"
+
+
+def _holds_a_marker(notebook: NotebookNode) -> bool:
+    """In a sheet's prose, even one that only looks like a marker: version 0.2 let those through."""
+    cells = [cell for cell in notebook.cells if not _is_note(cell)]
+    is_sheet = "fingerprint" in notebook.metadata.get("bayeslab", {})
+    prose = [cell.source for cell in cells if is_sheet and cell.cell_type == "markdown"]
+    return any(_MARKER.search(cell.source) for cell in cells) or any(
+        markers.lookalike(text, is_code=False) for text in prose
+    )
 
 
 def _is_for_credit(solutions: NotebookNode) -> bool:

@@ -18,6 +18,7 @@ from support import planted
 from support.lessons import NOTEBOOKS, ROOT
 from support.planted import PRACTICE_SOLUTION, PUBLIC, editing, found_in, markers
 
+pytestmark = pytest.mark.slow  # the course is refreshed first
 STUDENTS_FILES = {
     "01_odds.ipynb",
     "02_data.ipynb",
@@ -122,8 +123,9 @@ def test_a_sheet_with_answers_needs_its_solutions_which_may_be_private(course):
         outgoing.build(course, solutions=False)
 
 
-def test_a_misspelt_mark_scheme_that_an_earlier_release_let_through_is_refused(course):
-    text = "<!-- BEGIN MARKING SCHEME -->\nOne mark.\n<!-- END MARKING SCHEME -->"
+@pytest.mark.parametrize("marker", ["BEGIN MARKING SCHEME", "Start of rubric"])
+def test_a_misspelt_mark_scheme_that_an_earlier_release_let_through_is_refused(course, marker):
+    text = f"<!-- {marker} -->\nOne mark."
     with editing(course / "exercises/01_odds.ipynb") as sheet:
         sheet.cells.append(new_markdown_cell(text))
     with pytest.raises(CourseError, match="holds solutions or a mark scheme"):
@@ -177,5 +179,6 @@ def test_a_build_carries_the_course_and_nothing_private(master, tmp_path, target
         return
     assert carried == STUDENTS_FILES | {"solutions/01_odds.ipynb"}
     assert found_in(built) == {PUBLIC, PRACTICE_SOLUTION}
+    assert target == "sdist" or not [name for name in names if name.startswith("lib/")]
     assert code <= {name.rpartition("/lib/")[2] for name in names}
     assert not [name for name in names if "__pycache__" in name]
