@@ -1,5 +1,6 @@
 """Find a student's answer to a written exercise, wherever under its heading they typed it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,24 +8,38 @@ from bayeslab_tools import edits
 from bayeslab_tools.marking import spreadsheets
 from bayeslab_tools.marking.intake.submissions import Cell, Submission
 from bayeslab_tools.marking.schemes import Scheme
-from bayeslab_tools.sheets import generate, outline
+from bayeslab_tools.sheets import generate, outline, seen
 
 MOST_CHARACTERS = 20_000  # a spreadsheet cell holds about 32,000
+_NOTE_OF_AN_UPDATE = "**From the update.**"
+# Colab puts a pasted picture in the text, as a data address in Markdown or in HTML.
+_PICTURE = re.compile(
+    r"(?:!\[[^\]\n]{0,200}\]\(|<img\b[^<>]{0,200}?src=[\"'])"
+    r"(data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+)"
+    r"(?:\)|[\"'][^<>]{0,200}>)?"
+)
 
 
 @dataclass(frozen=True)
 class Answer:
     text: str
     images: list[str]
+    remark: str = ""  # for the lecturer: where else the answer may be
 
     @property
     def cell(self) -> str:
+        """For written.csv. It is empty only if there is certainly nothing to mark."""
+        return f"{self._own} [{self.remark}]".strip() if self.remark else self._own
+
+    @property
+    def _own(self) -> str:
         return self.text + (" [See the picture in written.html.]" if self.images else "")
 
     @property
     def seen(self) -> str:
         """Digests of the words and of any pictures, to tell whether a mark is for this answer."""
-        words = edits.fingerprint(spreadsheets.guarded_at_start(self.cell).split(), digits=8)
+        text = spreadsheets.guarded_at_start(self._own or self.remark)
+        words = edits.fingerprint(text.split(), digits=8)
         return f"{words}:{edits.fingerprint(self.images, digits=8) if self.images else ''}"
 
 
@@ -37,33 +52,76 @@ def model_answer(exercise: outline.Exercise) -> str:
     return "\n".join(outline.split(c.source, outline.SOLUTION)[1] for c in exercise.cells).strip()
 
 
-def answer(cells: list[Cell], exercise: outline.Exercise, scheme: Scheme) -> Answer:
+def best_answer(files: Sequence[Submission], exercise: outline.Exercise, scheme: Scheme) -> Answer:
+    """All that a student's `files` answer. The first is the one whose code was marked."""
+    texts: dict[str, str] = {}  # by file
+    images: list[str] = []
+    for file in files:
+        if file.is_solutions and file is not files[0]:
+            continue
+        found = answer(file.cells, exercise, scheme)
+        images += [image for image in found.images if image not in images]
+        # An earlier draft is often the start of the final answer.
+        if found.text and not any(_extends(text, found.text) for text in texts.values()):
+            texts = {name: text for name, text in texts.items() if not _extends(found.text, text)}
+            texts[file.file] = found.text
+    parts = [f"[From {name}]\n{text}" if len(texts) > 1 else text for name, text in texts.items()]
+    remarks = []
+    if documents := list(dict.fromkeys(name for file in files for name in file.documents)):
+        more = " and others" if documents[5:] else ""
+        remarks.append(f"Look also in {', '.join(documents[:5])}{more}.")
+    if files and not texts and not images and _number(files[0].cells, exercise, scheme) is None:
+        remarks.append("This exercise is not in the student's version of the sheet.")
+    return Answer(_shortened("\n\n".join(parts)), images, " ".join(remarks))
+
+
+def answer(cells: Sequence[Cell], exercise: outline.Exercise, scheme: Scheme) -> Answer:
+    """The answer in one notebook, which may be a version with other numbers on its exercises."""
     (home,) = (cell for cell in exercise.cells if outline.has(cell, outline.SOLUTION))
+    number = _number(cells, exercise, scheme)
     elsewhere = {cell.get("id") for cell in scheme.sheet.cells}
     elsewhere -= {cell.get("id") for cell in exercise.cells}
     texts: list[str] = []
     images: list[str] = []
     is_under_heading = False
     for cell in cells:
-        if (
-            cell.kind == "markdown"
-            and (heading := outline.HEADING.search(cell.source))
-            and (heading[1] == "Exercise" or scheme.has_questions)
-        ):
-            is_under_heading = outline.number_in(heading) == exercise.number
-        is_home = cell.id == home.get("id") or cell.grade_id == home.metadata.nbgrader.grade_id
+        source = cell.source
+        heading = outline.HEADING.search(source) if cell.kind == "markdown" else None
+        if heading and (heading[1] == "Exercise" or scheme.has_questions):
+            is_under_heading = outline.number_in(heading) == number
+            if is_under_heading and (present := outline.heading(exercise.cells[0])):
+                source = _as_now(source, heading, present)
+        is_home = cell.id == home.get("id") or cell.grade_id == f"answer_{number}"
         belongs = is_home or (is_under_heading and cell.id not in elsewhere)
-        if belongs and cell.source.strip() not in scheme.printed:
-            own = cell.source.removeprefix(exercise.cells[0].source)
-            texts.append(own.replace(generate.TEXT_STUB, "").strip())
-            images += cell.images
-    text = "\n\n".join(filter(None, dict.fromkeys(texts)))
-    if len(text) > MOST_CHARACTERS:
-        text = f"{text[:MOST_CHARACTERS]}\n[Cut short here: the rest is in the notebook.]"
-    return Answer(text, images)
+        if not belongs or source.strip() in scheme.printed or source.startswith(_NOTE_OF_AN_UPDATE):
+            continue
+        own = source.removeprefix(exercise.cells[0].source).replace(generate.TEXT_STUB, "")
+        texts.append(_PICTURE.sub("", own).strip())
+        images += [*cell.images, *_PICTURE.findall(own)]
+    return Answer(_shortened("\n\n".join(filter(None, dict.fromkeys(texts)))), images)
 
 
-def best_answer(files: Sequence[Submission], exercise: outline.Exercise, scheme: Scheme) -> Answer:
-    """The answer in the first of a student's `files` that has one."""
-    answers = (answer(file.cells, exercise, scheme) for file in files)
-    return next((each for each in answers if each.cell), Answer("", []))
+def _number(cells: Sequence[Cell], exercise: outline.Exercise, scheme: Scheme) -> str | None:
+    """What the student's notebook calls this exercise."""
+    headings = [
+        outline.Heading(each.id, each.number, each.title, each.cells[0].get("id", ""))
+        for each in (*scheme.scored.values(), *scheme.written)
+    ]
+    return seen.numbers(headings, [(cell.id, cell.source) for cell in cells]).get(exercise.id)
+
+
+def _as_now(source: str, heading: re.Match[str], present: re.Match[str]) -> str:
+    """A heading that the lecturer has changed since is no part of the student's answer."""
+    _, points = outline.title_and_points(heading)
+    return source if points is None else source.replace(heading[0], present[0], 1)
+
+
+def _extends(text: str, start: str) -> bool:
+    words = start.split()
+    return text.split()[: len(words)] == words
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= MOST_CHARACTERS:
+        return text
+    return f"{text[:MOST_CHARACTERS]}\n[Cut short here: the rest is in the notebook.]"

@@ -62,6 +62,19 @@ def test_a_students_own_zip_is_opened_and_its_faults_are_theirs(gather, tmp_path
     }
 
 
+@pytest.mark.parametrize("name", ["work.json", f"{FILE} (1).json", "work.txt", "WORK.JSON"])
+def test_a_notebook_saved_under_another_suffix(gather, tmp_path, name):
+    files = {
+        f"ann/{name}": filled(),
+        "ann/settings.json": {"cells": 3},
+        f"bo/{name}": json.dumps(filled()).encode()[:-5000],
+    }
+    found = {each.file: each for each in gather(hand_in(tmp_path / "in", files))}
+    assert found[f"ann/{name}"].sheet == SHEET and not found["ann/settings.json"].is_notebook
+    assert found[f"bo/{name}"].trouble[0] == "corrupt file"
+    assert gather(tmp_path / "in/ann" / name)[0].can_be_marked
+
+
 def test_a_zip_writes_nothing(gather, tmp_path):
     names = [f"../ann/{FILE}", f"/bo/{FILE}", f"..\\..\\cy\\{FILE}"]
     source = hand_in(tmp_path, {"deep/in.zip": zipped(dict.fromkeys(names, filled()))})

@@ -134,6 +134,33 @@ LAYOUTS = {
         f"{BRIGHTSPACE} 10, 2025 1022 AM - {FILE}": "Student A",
         f"10002-500001 - Student B - 05 March 2026 612 PM/{FILE}": "Student B",
     },
+    "Brightspace, day first": {
+        f"10001-500001 - Student A - 3 October, 2025 922 AM/{FILE}": "Student A",
+        f"10002-500001 - Student B - 13 October, 2025 1022PM - {FILE}": "Student B",
+    },
+    "Blackboard, in Dutch": {
+        f"Blad 1_ab_123_poging_2026-02-03-09-15-59_{FILE}": "ab_123",
+        "Blad 1_ab_123_poging_2026-02-03-09-15-59.txt": "ab_123",
+        f"Blad 1_cd_poging_2026-02-03-09-15-59_{FILE}": "cd",
+    },
+    "dated, like Blackboard": {
+        f"{name}_2026-02-03-09-15-59.ipynb": f"{name}_2026-02-03-09-15-59"
+        for name in ("ann_lee_x", "bo_lee_x")
+    },
+    "Canvas, with combining marks": {
+        f"{name}_5{n}_991234{n}_{FILE}": name for n, name in enumerate(["राम", "रीमा", "สมศักดิ์"])
+    },
+    "JupyterLite": {
+        f"ann_exercises_{FILE}": "ann",
+        f"exercises_{SHEET} - bo.ipynb": "bo",
+        f"exercises_{SHEET} (1).ipynb": f"exercises_{SHEET} (1)",
+    },
+    "a conflicted copy": {
+        f"ann_{FILE}": "ann",
+        f"ann_{SHEET} (conflicted copy 2026-02-03).ipynb": "ann",
+        f"bo/{FILE}": "bo",
+        f"bo/{SHEET}-DESKTOP-AB12CD3.ipynb": "bo",
+    },
     "accents": {unicodedata.normalize("NFD", f"élève/{FILE}"): "élève", f"学生/{FILE}": "学生"},
 }
 CLUTTER = [f"__MACOSX/ann/._{FILE}", f".ipynb_checkpoints/{FILE}", ".DS_Store", "index.html"]
@@ -320,6 +347,24 @@ def test_lateness_comes_from_the_name_the_folder_or_the_deadline():
     times = [f"{n}-5 - {n} - Oct 9, 2025 {time} PM/{FILE}" for n, time in enumerate([112, 113])]
     assert late(times, "bright", "--due", "2025-10-09 13:12") == ["", "2025-10-09 13:13:00"]
     assert late(times, "bright") == ["", "2025-10-09 13:13:00"]
+
+
+@pytest.mark.parametrize(
+    ("written", "time"),
+    [
+        ("3 October, 2025 922 AM", "2025-10-03 09:22"),
+        ("3 October, 2025 1022PM", "2025-10-03 22:22"),
+    ],
+)
+def test_a_time_with_the_day_first(written, time):
+    rows = mark(download([f"1-5 - Ann - {written}/{FILE}"]), OUT, "--due", "2025-10-01")
+    assert rows["Ann"]["late"].startswith(time)
+
+
+def test_names_that_differ_only_in_their_vowel_marks_are_two_students():
+    Path("roster.csv").write_text("Name\nराम\nरीमा\n", encoding="utf-8")
+    rows = mark(hand_in(Path("in"), {"रीमा.ipynb": work(5)}), OUT, "--roster", "roster.csv")
+    assert {name: row["status"] for name, row in rows.items()} == {"राम": "missing", "रीमा": "ok"}
 
 
 def test_of_equal_attempts_the_latest_counts():

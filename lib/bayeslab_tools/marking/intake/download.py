@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.marking.intake import layouts, submissions
+from bayeslab_tools.marking.intake import beside, layouts, sheet_names, submissions
 from bayeslab_tools.marking.intake.layouts import Claim
 from bayeslab_tools.marking.intake.plain_names import Doubt
 from bayeslab_tools.marking.intake.submissions import Submission
@@ -42,23 +42,28 @@ def read(
     `layout` overrules the names of the files. `usual_layout` counts only where they leave doubt.
     `is_known` says whether a name is a student's, and the marks folder `out` is passed over.
     """
-    path, sheets = source.resolve(), [scheme.name for scheme in schemes]
-    files, hidden = submissions.gather(source, out, schemes)
+    path = source.resolve()
     # A latecomer's own folder or zip may be all that is given, and then it holds their name.
     own_name = path.name if path.is_dir() else path.name.removesuffix(".zip")
     is_container = path.is_dir() or own_name != path.name
     is_one_students = is_container and (
-        layouts.owner_of(Submission(path.name), sheets) or is_known(own_name)
+        layouts.owner_of(Submission(path.name), []) or is_known(own_name)
     )
+    above = path.name if is_one_students else ""
+    files, hidden, contents = submissions.gather(source, out, schemes, above)
     for file in files:
         file.source = str(path)
-        file.file = f"{path.name}/{file.file}" if is_one_students else file.file
+    labels = {file.label for file in files if file.sheet}
+    sheets = sheet_names.all_names([file.file for file in files], labels, schemes)
+    needed = beside.needed(files, contents)
     try:
-        layout, assignments = layouts.read(files, sheets, path.stem, layout)
+        layout, assignments = layouts.read(files, sheets, path.stem, layout, needed)
     except Doubt as doubt:
         if usual_layout not in doubt.answers:
             raise
-        layout, assignments = layouts.read(files, sheets, path.stem, usual_layout)
+        layout, assignments = layouts.read(files, sheets, path.stem, usual_layout, needed)
+    for claims in assignments:
+        beside.attach(claims, contents)
     return Download(source, layout, files, assignments, hidden)
 
 
@@ -89,7 +94,7 @@ def demand_solutions(files: Sequence[Submission], known: Sequence[Scheme]) -> No
     """Refuse a private sheet, or a private version of one, whose solutions are not at hand."""
     advice = "give the folder of its solutions as --solutions"
     for file in files:
-        if file.label and file.label not in [scheme.name for scheme in known]:
+        if file.label and not sheet_names.labelled(file.sheet_id, file.label, known):
             raise CourseError(f"{file.file} is the sheet {file.label}: {advice}")
     for scheme in known:
         notebooks = [file.cells for file in files if file.sheet == scheme.name and file.cells]

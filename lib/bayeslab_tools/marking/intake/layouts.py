@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -21,15 +21,18 @@ from bayeslab_tools.marking.intake.submissions import Submission
 PLATFORMS = {
     "moodle": r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+",
     "blackboard": r"(?P<id>(?:[^_]* [^_]*|.*?_\d\d?|[^_]+)_(?P<name>.+?))"
-    r"_attempt_(?P<time>\d{4}(?:-\d\d){5})",
+    # The word "attempt" is in the language of the site.
+    r"_[^_\d]+_(?P<time>\d{4}(?:-\d\d){5})(?=_|\.txt$|(?<=_attempt_.{19}))",
     "brightspace": r"(?P<id>\d+-\d+) ?- (?P<name>.+?) ?- "
-    r"(?P<time>(?:\d\d? )?[^\W\d]+\.? (?:\d\d?, )?\d{4} \d{3,4}(?: [AP]M)?)",
+    r"(?P<time>(?:\d\d? )?[^\W\d]+\.?,? (?:\d\d?, )?\d{4} \d{3,4}(?: ?[AP]M)?)",
     "gradescope": r"(?P<name>submission_(?P<id>\d+))$",
-    "canvas": r"(?:(?!LATE_|anon_)(?P<name>\w*?)_)?(?P<late>LATE_)?(?P<anon>anon_)?"
+    # Its names keep combining marks, which are not among Python's word characters.
+    "canvas": r"(?:(?!LATE_|anon_)(?P<name>(?:\w|[^\x00-\x7f\w\s])*?)_)?"
+    r"(?P<late>LATE_)?(?P<anon>anon_)?"
     r"(?P<id>(?(anon)[^\W_]+|[1-9]\d*))_(?:(?P<upload>[1-9]\d*)_(?P<rest>.*\.\w+)|(link|text)\.html)$",
 }
 LAYOUTS = (*PLATFORMS, "folders", "files")
-NAMELESS = "nameless"
+NAMELESS = "nameless"  # the kind of an owner who is known only by one file
 _NOBODYS = re.compile(r"(?i)(index\.html?|readme.*|.*\.(csv|xlsx?|ods|yml)|)")
 
 
@@ -44,13 +47,21 @@ class Owner(NamedTuple):
 class Claim:
     file: Submission
     owners: list[Owner]  # several, for a team on Gradescope; none, for the likes of index.html
-    folder: tuple[str, ...] = ()
+    folder: tuple[str, ...] = ()  # of the assignment or the tutorial group
+    path: tuple[str, ...] = ("",)  # the file's own, without what a platform put before it
 
 
 def read(
-    files: Sequence[Submission], sheets: Sequence[str], download: str, layout: str | None
+    files: Sequence[Submission],
+    sheets: Sequence[str],
+    download: str,
+    layout: str | None,
+    needed: Collection[str],
 ) -> tuple[str, list[list[Claim]]]:
-    """The layout, and the claims on `files`: a list for each assignment in the download."""
+    """The layout, and the claims on `files`: a list for each assignment in the download.
+
+    `needed` are the paths of files that code asks for, and which are therefore no sign of a person.
+    """
     platform = layout if layout in PLATFORMS else None if layout else _recognise(files)
     claims = _on_platform(platform, files, sheets) if platform else []
     if platform and not claims:
@@ -58,13 +69,15 @@ def read(
     claimed = {id(claim.file) for claim in claims}
     rest = [file for file in files if id(file) not in claimed]
     # What does not fit a platform's download, such as a file sent by email, stands by itself.
-    places = plain_names.Reader(sheets, download).places(rest, "files" if platform else layout)
+    reader = plain_names.Reader(sheets, download, needed)
+    places = reader.places(rest, "files" if platform else layout)
     for file, (name, folder) in zip(rest, places):
         last = file.parts[-1]
         if _NOBODYS.fullmatch(last) and name in ("", plain_names.stem(last)):
-            claims.append(Claim(file, [], folder))
+            claims.append(Claim(file, [], folder, file.parts))
         else:
-            claims.append(Claim(file, [Owner(name) if name else _nameless(file)], folder))
+            owner = Owner(name) if name else _nameless(file)
+            claims.append(Claim(file, [owner], folder, file.parts))
     for claim in claims:
         if any(map(plain_names.LATE.fullmatch, (download, *claim.file.parts[:-1]))):
             claim.file.late = True
@@ -83,7 +96,7 @@ def _nameless(file: Submission) -> Owner:
     """It stands for itself, with whatever else is in its zip."""
     top = next((part for part in file.parts if part.lower().endswith(".zip")), file.parts[-1])
     path = "/".join(file.parts[: file.parts.index(top) + 1])
-    content = file.content if path == file.file else ""
+    content = file.cells_digest if path == file.file else ""
     return Owner(plain_names.stem(top), NAMELESS, edits.digest(f"{path} {content}".encode(), 6))
 
 
@@ -144,8 +157,20 @@ def _on_platform(platform: str, files: Sequence[Submission], sheets: Sequence[st
         owner = Owner(name, "anonymous" if said.get("anon") else platform, said["id"])
         owners, time = teams.get(name, ([owner], said.get("time", "")))
         file.late, file.time = bool(said.get("late")), _local_time(time)
-        claims.append(Claim(file, owners, file.parts[:depth]))
+        file.is_time_unreadable = bool(time and not file.time)
+        path = (_own_name(platform, found[1]), *file.parts[depth + 1 :])
+        claims.append(
+            Claim(file, owners, file.parts[:depth], path if path[0] else path[1:] or path)
+        )
     return claims
+
+
+def _own_name(platform: str, found: re.Match[str]) -> str:
+    """What the student called a file. It is empty for a folder or a file of the platform's."""
+    if platform == "canvas":
+        return found["rest"] or found.string
+    rest = found.string[found.end() :]
+    return "" if rest == ".txt" else re.sub(r"^(_| ?- ?)", "", rest)
 
 
 def _gradescope_metadata(files: Sequence[Submission]) -> dict[str, tuple[list[Owner], str]]:
@@ -167,7 +192,7 @@ def _gradescope_metadata(files: Sequence[Submission]) -> dict[str, tuple[list[Ow
 
 def _local_time(text: str) -> str:
     text = re.sub(r"-(\d\d)-(\d\d)-(\d\d)$", r" \1:\2:\3", text)  # Blackboard
-    text = re.sub(r"(?<=\d{4} )(\d\d?)(\d\d)\b", r"\1:\2", text)  # Brightspace
+    text = re.sub(r"(?<=\d{4} )(\d\d?)(\d\d)(?!\d)", r"\1:\2", text)  # Brightspace
     with contextlib.suppress(ValueError, OverflowError):  # a month in another language
         time: datetime = dateutil.parser.parse(text)
         return time.astimezone().strftime("%Y-%m-%d %H:%M:%S")

@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from bayeslab_tools.errors import CourseError
+from bayeslab_tools.handout import contents
 from bayeslab_tools.marking.intake.submissions import Submission
 
 Parts = tuple[str, ...]
 Files = Sequence[tuple[Parts, Submission]]  # each with the part of its path that is left to read
-_SUFFIX = re.compile(r"(?i)(\.ipynb)?(\.tar)?\.[a-z7][a-z0-9]{0,4}$")
+_SUFFIX = re.compile(r"(?i)\.ipynb(?=[ (.])|(\.tar)?\.[a-z7][a-z0-9]{0,4}$")
+# JupyterLite names a download after its whole path, as in exercises_01_bayes_rule.ipynb.
+_SHEETS_FOLDER = r"(?:(?:notebooks[ _-])?exercises[ _-])?"
 _AFTERTHOUGHT = r"(?:[ _-]+(?:final|draft|copy(?: ?\d)?)| ?\(\d+\))"
 _NOT_NAMES = re.compile(
     r"(?i)answers?|assignment|attempt|backup|bayeslab|checkpoint|completed?|copy|course|done|draft"
     r"|essay|exercises?|final|first|fixed|homework|hw|mine|my|new|notebooks?|of|old|ps|report"
-    r"|second|sheet|solutions?|solved|submission|try|untitled|v|version|week|work|\d\d?"
+    r"|second|sheet|solutions?|solved|submission|try|untitled|v|version|week|work|written|\d\d?"
 )
 _HOLDS_A_CLASS = re.compile(
     r"(?i)submissions?|submitted|downloads?|class|(tutorial|group|section|lab)s?([ _-].*|\d*)"
@@ -39,16 +42,17 @@ class Place(NamedTuple):
 
 
 class Reader:
-    def __init__(self, sheets: Sequence[str], download: str) -> None:
+    def __init__(self, sheets: Sequence[str], download: str, needed: Collection[str]) -> None:
         longest_first = sorted(sheets, key=len, reverse=True)
         spelt = (re.escape(name).replace("_", "[ _-]") for name in longest_first)
-        self._sheet = re.compile(f"(?i)(?:{'|'.join(spelt)})")
+        self._sheet = re.compile(f"(?i){_SHEETS_FOLDER}(?:{'|'.join(spelt)})")
         self._sheet_words = {word for name in sheets for word in _words(name)}
         self._download = download
+        self._needed = needed
 
     def places(self, files: Sequence[Submission], layout: str | None) -> list[Place]:
         """`layout` is "files", "folders", or None to decide from the whole download."""
-        left = [(self._without_sorting_folders(file.parts), file) for file in files]
+        left = [(self._without_sorting_folders(_original(file, files)), file) for file in files]
         if layout == "files":
             return [self._by_file_name(parts) for parts, _ in left]
         found = self._sort(left, (), decided=layout == "folders")
@@ -106,15 +110,21 @@ class Reader:
         def is_another(name: str) -> bool:
             return any(word.isdigit() or self._tells(word) for word in set(_words(name)) - own)
 
+        # Beside a notebook that is named after nobody, unsigned files are the same student's.
+        has_own_notebook = any(
+            file.sheet and not any(map(is_another, self._names_in(parts))) for parts, file in files
+        )
         by_sheet: dict[str | None, dict[Parts, str]] = defaultdict(dict)
         for parts, file in files:
-            if not (file.sheet or _WORK.search(parts[-1]) or not parts[-1]):
+            is_work = _WORK.search(parts[-1]) and file.file not in self._needed
+            if not (file.sheet or is_work or not parts[-1]):
                 continue
             names = tuple(filter(is_another, self._names_in(parts)))
             # "Ann - 01_bayes_rule.pdf" is signed, and so is somebody's whatever it holds.
             before, *sheet = self._sheet.split(parts[-1])
             is_signed = bool(sheet and self._name_in(before)) and not own <= set(_words(before))
-            if names and (is_signed or alone or (file.sheet and parts[1:])):
+            stands_alone = alone and (file.sheet or not has_own_notebook)
+            if names and (is_signed or stands_alone or (file.sheet and parts[1:])):
                 by_sheet[None][names] = "/".join(parts)
             if file.sheet and not file.is_solutions:
                 by_sheet[file.sheet].setdefault(names, "/".join(parts))
@@ -148,6 +158,26 @@ class Reader:
 
     def _tells(self, word: str) -> bool:
         return not (_NOT_NAMES.fullmatch(word) or word in self._sheet_words)
+
+
+def is_a_title(name: str) -> bool:
+    """Whether `name` only says what a file is, as "written answers" does."""
+    words = _words(name)
+    return bool(words) and all(_NOT_NAMES.fullmatch(w) and not w.isdigit() for w in words)
+
+
+def _original(file: Submission, files: Sequence[Submission]) -> Parts:
+    """A sync tool's conflicted copy may hold the newer work, so it counts with its original."""
+    if not contents.is_conflicted_copy(file.parts[-1]):
+        return file.parts
+    originals = (
+        other.parts
+        for other in files
+        if other.parts[:-1] == file.parts[:-1]
+        and other is not file
+        and re.match(rf"{re.escape(stem(other.parts[-1]))}(?: ?\(|[-_.]\D)", file.parts[-1])
+    )
+    return max(originals, key=lambda parts: len(parts[-1]), default=file.parts)
 
 
 def _is_zip(name: str) -> bool:

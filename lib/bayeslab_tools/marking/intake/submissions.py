@@ -1,20 +1,22 @@
 """Read what was handed in, and recognise which sheet each notebook is."""
 
+import contextlib
 import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bayeslab_data.decoding import decode
-from bayeslab_tools import edits
-from bayeslab_tools.marking.intake import uploads
+from bayeslab_tools import edits, identity, zips
+from bayeslab_tools.marking.intake import sheet_names, uploads
 from bayeslab_tools.marking.schemes import Scheme
 from bayeslab_tools.sheets import outline
 
 MOST_CODE_CHARACTERS = 1_000_000
+OTHER_SHEET = "the notebook was made from another sheet"
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Submission:
     # The student's other files, such as a module or a table, by the path that the code would open.
     beside: dict[str, bytes] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)  # what a person should look at, in few words
+    documents: list[str] = field(default_factory=list)  # their files that may hold written answers
+    is_time_unreadable: bool = False  # the platform gave a time, but in another language
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -59,71 +63,91 @@ class Submission:
     def is_solutions(self) -> bool:
         return any(f"### BEGIN {outline.HIDDEN_TESTS}" in cell.source for cell in self.cells)
 
+    @property
+    def cells_digest(self) -> str:
+        return edits.fingerprint(
+            part for cell in self.cells for part in (cell.source, *cell.images)
+        )
+
     @cached_property
     def content(self) -> str:
-        """A digest of its text and pictures, or nothing if they are not known."""
-        pieces = (piece for cell in self.cells for piece in (cell.source, *cell.images))
-        return "" if self.result else edits.fingerprint(pieces)
+        """A digest of its text, pictures and files, or nothing if they are not known."""
+        if self.result:
+            return ""
+        files = [f"{path} {edits.digest(self.beside[path])}" for path in sorted(self.beside)]
+        return edits.fingerprint([self.cells_digest, *files]) if files else self.cells_digest
 
 
-def gather(
-    source: Path, out: Path, schemes: Sequence[Scheme]
-) -> tuple[list[Submission], list[str]]:
-    """Every file and empty folder, whether or not it can be marked; and the hidden files."""
-    found, hidden = [], {}
+class Gathered(NamedTuple):
+    files: list[Submission]  # every file and empty folder, whether or not it can be marked
+    hidden: list[str]  # the paths of hidden and system files
+    contents: dict[str, bytes]  # of the modules and data files, by path
+
+
+def gather(source: Path, out: Path, schemes: Sequence[Scheme], above: str = "") -> Gathered:
+    """Read all that is in `source`, as if it stood in a folder called `above`."""
+    found, hidden, contents, room = [], {}, {}, zips.MOST_BYTES
     for upload in uploads.find(source, out):
         if upload.is_clutter:
-            hidden["/".join(upload.parts)] = uploads.Upload((*upload.parts[:-1], ""))
+            hidden["/".join(upload.parts)] = "/".join([*upload.parts[:-1], ""])
+        elif upload.parts[-1] == uploads.METADATA:
+            metadata = decode(upload.content or b"").text
+            found.append(Submission("/".join(upload.parts), metadata=metadata))
+        elif upload.is_notebook and (upload.content is not None or upload.trouble):
+            found.append(_notebook(upload, schemes))
         else:
-            found.append(_read(upload, schemes))
-    found += [_read(folder, schemes) for folder in dict.fromkeys(hidden.values())]
+            found.append(Submission("/".join(upload.parts)))
+            if upload.content is not None and len(upload.content) <= room:
+                contents[found[-1].file] = upload.content
+                room -= len(upload.content)
+    found += map(Submission, dict.fromkeys(hidden.values()))
     filled = {file.parts[:n] for file in found for n in range(len(file.parts) - 1)}
     filled |= {()} | {file.parts[:-1] for file in found if file.parts[-1]}
-    return [file for file in found if file.parts[-1] or file.parts[:-1] not in filled], list(hidden)
+    files = [file for file in found if file.parts[-1] or file.parts[:-1] not in filled]
+    folder = f"{above}/" if above else ""
+    for file in files:
+        file.file = folder + file.file
+    return Gathered(files, list(hidden), {folder + path: each for path, each in contents.items()})
 
 
-def _read(upload: uploads.Upload, schemes: Sequence[Scheme]) -> Submission:
-    submission = Submission("/".join(upload.parts), trouble=upload.trouble)
-    if upload.parts[-1] == uploads.METADATA:
-        return Submission(submission.file, metadata=decode(upload.content or b"").text)
-    if upload.content is None and upload.trouble is None:
-        return submission
+def _notebook(upload: uploads.Upload, schemes: Sequence[Scheme]) -> Submission:
+    file = Submission("/".join(upload.parts), trouble=upload.trouble)
     text = decode(upload.content or b"").text
-    # Searched for as text, so that it is found in a damaged file too.
-    label = re.search(r'"bayeslab": *\{[^{}]*"sheet": *("(?:[^"\\]|\\u\w{4})+")', text)
+    file.label, file.sheet_id = _label(text)
     if upload.content is not None:
         try:
-            submission.label = json.loads(label[1]) if label else ""
-            submission.cells = _cells(text)
+            file.cells = _cells(text)
         except (ValueError, RecursionError) as error:
             reason = "it is empty" if not text.strip() else error
-            submission.trouble = ("corrupt file", f"it is not a readable notebook: {reason}")
-    code = "\n".join(cell.source for cell in submission.cells if cell.kind == "code")
+            file.trouble = ("corrupt file", f"it is not a readable notebook: {reason}")
+    code = "\n".join(cell.source for cell in file.cells if cell.kind == "code")
     if len(code) > MOST_CODE_CHARACTERS:
-        submission.trouble = ("too large", f"its code is over {MOST_CODE_CHARACTERS:,} characters")
-        submission.cells, code = [], ""
-    submission.sheet = _recognise(submission, code, schemes)
-    if submission.sheet is None and submission.trouble is None:
-        submission.trouble = ("unrecognised file", "it is not one of the sheets")
-    return submission
+        file.trouble = ("too large", f"its code is over {MOST_CODE_CHARACTERS:,} characters")
+        file.cells, code = [], ""
+    labelled = sheet_names.labelled(file.sheet_id, file.label, schemes)
+    named = sheet_names.in_file_name(file.parts[-1], schemes).values()
+    scheme = sheet_names.recognise(code, [*labelled, *named], schemes)
+    if scheme is None:
+        file.trouble = file.trouble or ("unrecognised file", "it is not one of the sheets")
+    else:
+        file.sheet = scheme.name
+        if file.label and not labelled:
+            file.doubts.append(OTHER_SHEET)
+    return file
 
 
-def _recognise(file: Submission, code: str, schemes: Sequence[Scheme]) -> str | None:
-    """What a notebook defines is better evidence than its metadata, and that than its name."""
-    defined = set(re.findall(r"(?m)^[ \t]*def +(\w+)", code))
-    likeliest = max(schemes, key=lambda scheme: len(defined & scheme.coded.keys()))
-    shared = len(defined & likeliest.coded.keys())
-    labelled = [scheme for scheme in schemes if scheme.name == file.label]
-    named = [scheme for scheme in schemes if scheme.name.lower() in file.parts[-1].lower()]
-    named.sort(key=lambda scheme: -len(scheme.name))
-    for scheme in labelled + named:  # a resit may set the same functions as the sheet itself
-        if shared and len(defined & scheme.coded.keys()) == shared:
-            return scheme.name
-    if 2 * shared > len(likeliest.coded):
-        return likeliest.name
-    if labelled or named:
-        return (labelled + named)[0].name
-    return likeliest.name if shared >= 2 else None
+def _label(text: str) -> tuple[str, str]:
+    """The name and the id of the sheet that a notebook says it is.
+
+    They are searched for as text, so that they are found in a damaged file too.
+    """
+    places = [found.end() for found in re.finditer(r'"bayeslab"\s*:\s*(?=\{)', text)]
+    for place in places[-1:] + places[:1]:  # those between belong to cells
+        with contextlib.suppress(ValueError, RecursionError):
+            label, _ = json.JSONDecoder().raw_decode(text, place)
+            if name := _text(label.get("sheet")):
+                return name, _text(label.get("id")) or identity.from_name("sheet", name)
+    return "", ""
 
 
 def _cells(text: str) -> list[Cell]:
@@ -135,7 +159,7 @@ def _cells(text: str) -> list[Cell]:
         Cell(
             kind=_text(_inside(cell, "cell_type")),
             source=re.sub(r"\r\n?", "\n", _text(_inside(cell, "source"))),
-            id=_text(_inside(cell, "id")),
+            id=_text(_inside(cell, "id") or _inside(cell, "metadata", "id")),  # as Colab keeps it
             grade_id=_text(_inside(cell, "metadata", "nbgrader", "grade_id")),
             images=_images(_inside(cell, "attachments")),
         )

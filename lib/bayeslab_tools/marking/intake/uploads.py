@@ -8,18 +8,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from bayeslab_data.decoding import decode
 from bayeslab_tools import zips
 from bayeslab_tools.errors import CourseError
+from bayeslab_tools.handout.contents import is_clutter
 from bayeslab_tools.marking import PROGRESS
 
-MOST_FILE_BYTES = 50_000_000
+MOST_FILE_BYTES = 50_000_000  # of a notebook, or of a zip inside the zip
+MOST_BESIDE_BYTES = 20_000_000  # of the modules and data files of one notebook
 NOTEBOOK_SUFFIX = re.compile(r"(?i)\.ipynb(\.json|\.txt)?$")  # browsers add the second part
 METADATA = "submission_metadata.yml"
+_MAY_BE_A_NOTEBOOK = re.compile(r"(?i)\.(json|txt)$")
+_DOCUMENT = re.compile(r"(?i)\.(pdf|docx?|odt|rtf|pages|pptx?|html?)$")
 
 
 @dataclass(frozen=True)
 class Upload:
-    """A file, or an empty folder. Only notebooks and Gradescope's list are read."""
+    """A file, or an empty folder. It has no content if it is a document, or cannot be taken."""
 
     parts: tuple[str, ...]
     content: bytes | None = None
@@ -27,7 +32,24 @@ class Upload:
 
     @property
     def is_clutter(self) -> bool:
-        return _is_clutter(self.parts[-1])
+        return is_clutter(self.parts[-1])
+
+    @property
+    def is_notebook(self) -> bool:
+        """Browsers and editors also save a notebook as .json or .txt."""
+        if self.trouble or NOTEBOOK_SUFFIX.search(self.parts[-1]):
+            return True
+        return bool(_MAY_BE_A_NOTEBOOK.search(self.parts[-1])) and _has_cells(self.content or b"")
+
+
+def is_document(name: str) -> bool:
+    """Whether a file is for a person to read, and of no use to code."""
+    return bool(_DOCUMENT.search(name))
+
+
+def _has_cells(content: bytes) -> bool:
+    opening = decode(content[:100_000]).text
+    return opening.lstrip().startswith("{") and bool(re.search(r'"(cell_type|nbformat)"', opening))
 
 
 def find(source: Path, out: Path) -> Iterator[Upload]:
@@ -35,7 +57,7 @@ def find(source: Path, out: Path) -> Iterator[Upload]:
         yield from _in_folder(source, out)
     elif not source.exists():
         raise CourseError(f"there is no folder or zip {source}")
-    elif NOTEBOOK_SUFFIX.search(source.name) or source.suffix in (".py", ".html", ".pdf"):
+    elif source.suffix.lower() in (".ipynb", ".json", ".txt", ".py", ".html", ".pdf"):
         yield from _on_disk(source, (zips.tidy_name(source.name),))
     else:
         try:
@@ -61,24 +83,32 @@ def _in_folder(root: Path, out: Path) -> Iterator[Upload]:
         parts = tuple(map(zips.tidy_name, here.relative_to(root).parts))
         visited.add(here.resolve())
         yield from (
-            Upload((*parts, zips.tidy_name(each))) for each in folders + files if _is_clutter(each)
+            Upload((*parts, zips.tidy_name(each))) for each in folders + files if is_clutter(each)
         )
         folders[:] = [
             folder
             for folder in sorted(folders)
-            if not _is_clutter(folder)
+            if not is_clutter(folder)
             and (here / folder).resolve() not in visited
             and not (here / folder / PROGRESS).exists()  # the results of another run
         ]
-        files = sorted(file for file in files if not _is_clutter(file))
+        files = sorted(file for file in files if not is_clutter(file))
         if parts and not files and not folders and here.resolve() not in out.resolve().parents:
             yield Upload((*parts, ""))
         for file in files:
-            yield from _on_disk(here / file, (*parts, zips.tidy_name(file)))
+            # A link among a student's files could lead to anybody's file on this machine.
+            top, *inner = (here / file).relative_to(root).parts
+            home = (root / top).resolve() if inner else root.resolve() / top
+            is_link = (here / file).resolve() != home.joinpath(*inner)
+            own = (*parts, zips.tidy_name(file))
+            if is_link and not _is_work(own):
+                yield Upload(own)
+            else:
+                yield from _on_disk(here / file, own)
 
 
 def _on_disk(path: Path, parts: tuple[str, ...]) -> Iterator[Upload]:
-    if not _is_wanted(parts) or not path.is_file():
+    if is_document(parts[-1]) or not path.is_file():
         yield Upload(parts)
         return
     try:
@@ -86,9 +116,9 @@ def _on_disk(path: Path, parts: tuple[str, ...]) -> Iterator[Upload]:
             yield from _students_zip(path, parts, depth=0)
         else:
             with path.open("rb") as file:
-                yield _notebook(parts, file.read(MOST_FILE_BYTES + 1))
+                yield _file(parts, file.read(MOST_FILE_BYTES + 1))
     except OSError as error:
-        yield Upload(parts, trouble=("corrupt file", f"it cannot be read: {error.strerror}"))
+        yield _unreadable(parts, f"it cannot be read: {error.strerror}")
 
 
 def _in_zip(source: Path | io.BytesIO, above: tuple[str, ...], depth: int = 0) -> Iterator[Upload]:
@@ -107,11 +137,11 @@ def _in_zip(source: Path | io.BytesIO, above: tuple[str, ...], depth: int = 0) -
             parts = above + inner
             if not inner:
                 continue
-            if hidden := next(filter(_is_clutter, inner), None):
+            if hidden := next(filter(is_clutter, inner), None):
                 yield Upload(above + inner[: inner.index(hidden) + 1])
             elif member.is_dir():
                 yield Upload((*parts, ""))
-            elif not _is_wanted(parts) or (depth and _is_zip(parts)):
+            elif is_document(parts[-1]) or (depth and _is_zip(parts)):
                 yield Upload(parts)
             else:
                 yield from _member(archive, member, parts)
@@ -128,12 +158,12 @@ def _member(
             content = file.read(MOST_FILE_BYTES + 1)
     except zips.ERRORS as error:
         reason = "it needs a password" if member.flag_bits & 1 else error
-        yield Upload(parts, trouble=("corrupt file", f"it cannot be unzipped: {reason}"))
+        yield _unreadable(parts, f"it cannot be unzipped: {reason}")
         return
     if _is_zip(parts) and len(content) <= MOST_FILE_BYTES:
         yield from _students_zip(io.BytesIO(content), parts, depth=1)
     else:
-        yield _notebook(parts, content)
+        yield _file(parts, content)
 
 
 def _students_zip(
@@ -148,24 +178,23 @@ def _students_zip(
         yield Upload(parts, trouble=("corrupt file", f"it cannot be unzipped: {error}"))
 
 
-def _notebook(parts: tuple[str, ...], content: bytes) -> Upload:
+def _file(parts: tuple[str, ...], content: bytes) -> Upload:
+    upload = Upload(parts, content)
+    if not (upload.is_notebook or _is_work(parts)):
+        return upload if len(content) <= MOST_BESIDE_BYTES else Upload(parts)
     if len(content) > MOST_FILE_BYTES:
         return Upload(parts, trouble=("too large", f"it is over {MOST_FILE_BYTES / 1e6:.0f} MB"))
-    return Upload(parts, content)
+    return upload
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in (
-        "__MACOSX",
-        "__pycache__",
-        "Thumbs.db",
-        "desktop.ini",
-    )
+def _unreadable(parts: tuple[str, ...], reason: str) -> Upload:
+    return Upload(parts, trouble=("corrupt file", reason) if _is_work(parts) else None)
 
 
 def _is_zip(parts: tuple[str, ...]) -> bool:
     return parts[-1].lower().endswith(".zip")
 
 
-def _is_wanted(parts: tuple[str, ...]) -> bool:
+def _is_work(parts: tuple[str, ...]) -> bool:
+    """Whether its name says that it is a notebook, or may hold or list some."""
     return _is_zip(parts) or parts[-1] == METADATA or bool(NOTEBOOK_SUFFIX.search(parts[-1]))
