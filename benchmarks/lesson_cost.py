@@ -50,12 +50,13 @@ RESIDENT = "import gc, psutil; gc.collect(); print(psutil.Process().memory_info(
 MOVES = """
 from bayeslab_draw.explorer import Explorer
 ours = next(value for value in Out.values() if isinstance(value, Explorer))
+ours.widget.receive({"opened": "one", "canEdit": True})
 def move(times):
     name, control = next(iter(ours.controls.items()))
     for step in range(times):
         # As the browser would: a move, and a request for the still picture.
-        for question in ({"set": {name: step % len(control.values)}}, {"keep": True}):
-            ours.widget._receive(None, question, [])
+        ours.widget.receive({"page": ["one", step], "set": {name: step % len(control.values)}})
+        ours.widget.receive({"keep": True})
 move(200)
 """
 

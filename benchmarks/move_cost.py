@@ -52,7 +52,7 @@ def _cost(explorer: Any, name: str) -> tuple[float, float, float, float]:
         runs=5,
     )
     move = len(json.dumps(protocol.answer(explorer, question)))
-    still = len(json.dumps(protocol.keepsake(explorer, "name")))
+    still = len(json.dumps(protocol.still_picture(explorer)))
     Image.fromarray(pixels(explorer.picture)).save(jpeg := io.BytesIO(), "jpeg", quality=85)
     return 1000 * seconds, move / 1000, (move + still) / 1000, 4 / 3 * jpeg.tell() / 1000
 

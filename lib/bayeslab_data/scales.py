@@ -38,15 +38,20 @@ class Scale:
 
     @property
     def short(self) -> str:
-        return shortened(self.name, 24)
+        """The name, with no unit."""
+        return self.name_and_unit[0]
 
     @property
     def name_and_unit(self) -> tuple[str, str]:
         """Apart, even if the file gave them as "time (s)"."""
-        match = re.fullmatch(r"(.+?)(?: ?[(\[](.{1,12})[)\]]| / (.{1,12}))", self.name)
-        if match and not self.unit:
-            return shortened(match[1], 24), match[2] or match[3]
-        return self.short, shortened(self.unit, 12)
+        match = re.fullmatch(r"(.+?)(?: ?[(\[]([^()\[\]]{1,24})[)\]]| / (.{1,12}))", self.name)
+        if match and self.unit in ("", match[2] or match[3]):
+            return shortened(match[1], 40), match[2] or match[3]
+        return shortened(self.name, 40), shortened(self.unit, 24)
+
+    def with_unit(self, amount: str) -> str:
+        unit = "" if self.dates else self.name_and_unit[1]
+        return f"{amount} {unit}".strip()
 
     def origin(self, values: Floats) -> float:
         """Where to count from: 0, unless it is so far off that powers would all look alike."""
@@ -88,26 +93,19 @@ class Scale:
         if self.log:
             value = math.exp(min(value, 700))
             detail *= value
-        return number(value, detail) + f" {shortened(self.unit, 12)}" * bool(self.unit)
+        return self.with_unit(number(value, detail))
 
     def amount(self, size: float) -> str:
         """A spread: in the column's units, or as a factor if the column is logged."""
         if self.log:
             return f"a factor of {number(math.exp(min(size, 700)), math.expm1(min(size, 700)))}"
-        return number(size, size / 10) + f" {shortened(self.unit, 12)}" * bool(self.unit)
-
-    def slope(self, per: "Scale", value: float, sd: float) -> str:
-        """A straight line's slope with its standard deviation. The first lesson 10 calls this."""
-        above = "log " * self.log + (self.short if self.log else self.unit or self.short)
-        below = "day" if per.dates else "unit of " + "log " * per.log + per.short
-        below = per.unit if per.unit and not per.log else below
-        return f"{number(value, sd)} ± {number(sd, sd)} ({above} per {below})"
+        return self.with_unit(number(size, size / 10))
 
     def axis(self, low: float, high: float, role: str, *, room: int) -> Axis:
         """An axis marked in the column's units. `role` is input or target; `room` is in letters."""
-        unit = f" ({shortened(self.unit, 10)})" * bool(self.unit) + ", log scale" * self.log
-        name = shortened(self.name, max(min(room, 60) - len(unit), 8))
-        label = drawable(name + unit, role + ", log scale" * self.log)
+        (name, unit), log = self.name_and_unit, ", log scale" if self.log else ""
+        ending = f" ({shortened(unit, 16)}){log}" if unit else log
+        label = drawable(shortened(name, max(min(room, 60) - len(ending), 8)) + ending, role + log)
         for most in (7, 5, 4, 3, 2):
             ticks = self._ticks(low, high, most)
             letters = len(ticks) * (3 + max(map(len, ticks.values()), default=0))

@@ -89,7 +89,7 @@ class Handle(OnPicture):
         step: ArrayLike | None = None,
     ) -> None:
         super().__init__(label, panel, x_range, y_range, step)
-        given = "x" * (x is not None) + "y" * (y is not None)
+        given = "".join(name for name, at in (("x", x), ("y", y)) if at is not None)
         self.moves = moves or given
         if np.ndim(x) or not self.moves or self.moves not in given:  # type: ignore[arg-type]
             raise ValueError(
@@ -175,7 +175,7 @@ class Points(OnPicture):
         return self.value(state)[:, :2]
 
     def say(self, state: list[list[float]]) -> str:
-        return f"{len(state)} point{'s' * (len(state) != 1)}"
+        return "1 point" if len(state) == 1 else f"{len(state)} points"
 
     def for_browser(self) -> dict[str, Any]:
         extras = {"kind": "points", "can": self.can, "classes": self.classes, "most": self.most}

@@ -1,11 +1,28 @@
 // An explorer's controls, and the Python that paints for them. protocol.py is the other half.
-// widget.py puts dragging.js before this, in one module.
+// widget.py puts dragging.js before this.
 
 const PATIENCE = 1000; // milliseconds without an answer, before the reader is told
 const GIVE_UP = 5000; // and before a new move stops waiting for it
 const REST = 300; // with no move, before the still picture is brought up to date
 
 const button = (words, onclick) => make("button", { type: "button", onclick }, words);
+
+// The `value` of a number as people type it, with a decimal point or comma, or else a `problem`.
+function typedNumber(typed, { low, high, dates }) {
+  let text = typed.trim().replaceAll("−", "-");
+  if (dates) text = text.replace(/^(\d{4})-(\d\d)-(\d\d)$/, "$1$2$3");
+  if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(text)) {
+    return { problem: `Type ${text.replace(",", ".")} or ${text.replace(",", "")}.` };
+  }
+  const isNumber = /^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/i.test(text);
+  const value = Number(text.replace(",", "."));
+  if (!isNumber || !Number.isFinite(value)) {
+    return { problem: "Type a number such as 2.5 or 12000, with no unit or thousands mark." };
+  }
+  if (low !== null && value < low) return { problem: `It must be at least ${low}.` };
+  if (high !== null && value > high) return { problem: `It must be at most ${high}.` };
+  return { value };
+}
 
 // Each kind of control returns its node, and `show(state)`.
 const KINDS = {
@@ -49,13 +66,34 @@ const KINDS = {
     return { node, show() {} };
   },
 
-  number({ label, low, high }, { move }) {
-    const input = make("input", { type: "number", step: "any", required: true });
-    Object.assign(input, { min: low ?? "", max: high ?? "" });
-    input.onchange = () => input.reportValidity() && move(input.valueAsNumber);
+  // A text box, because a browser's own number box drops a decimal comma: 2,5 would become 25.
+  number({ label, low, high, dates }, { get, move }) {
+    const input = make("input", { type: "text", role: "spinbutton", autocomplete: "off" });
+    Object.assign(input, { ariaValueMin: low, ariaValueMax: high });
+    if (low !== null && low >= 0) input.inputMode = "decimal"; // a phone's keypad has no minus
+    const complaint = make("span", { className: "bayeslab-error", role: "alert" });
+    const complain = (words) => input.setCustomValidity((complaint.textContent = words));
     let shown; // so that an answer to another move does not wipe what is being typed
-    const show = (value) => value !== shown && (input.value = shown = value);
-    return { node: make("label", {}, label, input), show, stop: () => (shown = undefined) };
+    input.onchange = () => {
+      const { value, problem } = typedNumber(input.value, { low, high, dates });
+      complain(problem ? `${problem} The picture still uses ${get()}.` : "");
+      if (!problem) (shown = undefined), move(value);
+    };
+    input.takeKey = (key) => {
+      const step = { ArrowUp: 1, ArrowDown: -1 }[key.key];
+      if (!step) return;
+      key.preventDefault();
+      const from = typedNumber(input.value, { low, high, dates }).value ?? get();
+      shown = undefined;
+      move(clamp(+(from + step).toPrecision(15), low ?? -Infinity, high ?? Infinity));
+    };
+    const show = (value) => {
+      if (value === shown) return;
+      input.value = input.ariaValueNow = shown = value;
+      complain("");
+    };
+    const node = make("div", {}, make("label", {}, label, input), complaint);
+    return { node, show, stop: () => (shown = undefined) };
   },
 
   handle,
@@ -240,21 +278,3 @@ function download(content, name) {
   make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
-
-export default {
-  initialize: ({ model }) => model.send({ keep: true }),
-
-  render({ model, el }) {
-    const root = el.appendChild(make("div"));
-    const send = (question) => model.send(question);
-    const { receive, close } = mount(root, model.get("introduction"), send);
-    const line = model.get("layout"); // widget.py says why answers come this way
-    const listeners = {
-      "msg:custom": (answer, buffers) => receive(answer, buffers?.[0]),
-      comm_live_update: () => line.comm_live || close(),
-    };
-    line.on(listeners);
-    if (!line.comm_live) close();
-    return () => (line.off(listeners), close());
-  },
-};

@@ -133,4 +133,6 @@ def _legend(panel: Panel, room: int) -> list[list[Mark]]:
 
 def _lines(words: str, room: float) -> list[str]:
     lines = math.ceil(text_width(words, style.LABEL_POINTS) / room)
-    return textwrap.wrap(words, len(words) // lines + 5) if lines > 1 else [words] * bool(words)
+    if lines > 1:
+        return textwrap.wrap(words, len(words) // lines + 5)
+    return [words] if words else []

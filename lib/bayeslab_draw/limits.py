@@ -16,7 +16,7 @@ from bayeslab_draw.picture import Picture
 State = dict[str, Any]
 
 
-class Limits:
+class AxisLimits:
     """Fitted once to all that the sliders show, and again for each row of buttons' choice."""
 
     def __init__(self, draw: Callable[[State], Picture], controls: Mapping[str, Input]) -> None:

@@ -96,6 +96,11 @@ class Panel:
         """A new panel, with `marks` drawn over this one's."""
         return self._with(self.x, self.y, (*self.marks, *marks))
 
+    def without_empty_marks(self) -> "Panel":
+        """A new panel, whose legend lists only what is drawn."""
+        drawn = [mark for mark in self.marks if (np.isfinite(mark.x) & np.isfinite(mark.y)).any()]
+        return self._with(self.x, self.y, drawn)
+
     def _with(self, x: Axis, y: Axis, marks: Sequence[Mark]) -> "Panel":
         return Panel(x, y, *marks, title=self.title, width=self.width, equal=self.equal)
 
@@ -115,8 +120,10 @@ def reach(marks: Iterable[Mark]) -> Reach:
         if mark.kind in ("shade", "regions", "message"):  # they take the panel as it comes
             continue
         half = mark.options["width"] / 2 if mark.kind == "bars" else 0
-        across += [mark.x.ravel() - half, mark.x.ravel() + half] * (mark.kind != "hline")
-        up += [mark.y.ravel()] * (mark.kind != "vline")
+        if mark.kind != "hline":
+            across += [mark.x.ravel() - half, mark.x.ravel() + half]
+        if mark.kind != "vline":
+            up.append(mark.y.ravel())
     return _extremes(np.concatenate(across)), _extremes(np.concatenate(up))
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
@@ -35,11 +36,15 @@ class Picture:
                 )
         self.panels, self.alt, self.caption = panels, alt, caption
 
+    def panels_to_keep(self) -> Sequence[Panel]:
+        """The panels for a file or a saved notebook, where no control will move."""
+        return self.panels
+
     def figure(self) -> "Figure":
         """A new matplotlib figure of this picture, with a pair of axes for each panel."""
         from bayeslab_draw import matplotlib_painter
 
-        return matplotlib_painter.figure(layout.arrange(self.panels))
+        return matplotlib_painter.figure(layout.arrange(self.panels_to_keep()))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .pdf, .svg or .png file."""
@@ -57,7 +62,7 @@ class Picture:
         return bundle(self, self.alt, repr(self))
 
     def _svg(self) -> str:
-        return svg_painter.document(layout.arrange(self.panels))
+        return svg_painter.document(layout.arrange(self.panels_to_keep()))
 
 
 class Plotted(Picture):

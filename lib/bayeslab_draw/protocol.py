@@ -9,12 +9,14 @@ import html
 from typing import Any
 
 from bayeslab_draw import layout, style, svg_painter
-from bayeslab_draw.picture import Bundle, Plotted, exported, kinds, svg_address
+from bayeslab_draw.controlled_view import ControlledView
+from bayeslab_draw.markup import escaped
+from bayeslab_draw.picture import Plotted, exported, kinds, svg_address
 
 Message = dict[str, Any]
 
 
-def introduction(explorer: Any) -> Message:
+def introduction(explorer: ControlledView) -> Message:
     controls = [
         {"name": name, "label": str(control.label), "start": control.start, **control.for_browser()}
         for name, control in explorer.controls.items()
@@ -22,44 +24,38 @@ def introduction(explorer: Any) -> Message:
     return {"controls": controls, "alt": explorer.alt, "kinds": kinds()}
 
 
-def answer(explorer: Any, question: Message) -> Message:
+def answer(explorer: ControlledView, question: Message) -> Message:
     """It never raises, since the browser would wait for ever."""
-    reply = {"to": question.get("page"), "moved": bool(question.get("set")), "error": ""}
-    with explorer._lock:
+    reply: Message = {"to": question.get("page"), "moved": bool(question.get("set")), "error": ""}
+    with explorer.lock:
         try:
             if moved := question.get("set"):
-                explorer._move({n: explorer.controls[n].received(to) for n, to in moved.items()})
+                explorer.move({n: explorer.controls[n].received(to) for n, to in moved.items()})
             width = layout.width_for(question.get("screen") or style.WIDTH)
             reply["panels"] = _panels(explorer, width, set(question.get("have", ())))
             reply |= {"stacked": width < style.WIDTH, "caption": str(explorer.picture.caption)}
             if kind := question.get("save"):
-                reply |= {"kind": kind, "file": exported(explorer._current(), kind)}
+                reply |= {"kind": kind, "file": exported(explorer.current_picture(), kind)}
             error = explorer.error
         except Exception as failure:
             error = failure
         if error:
             reply["error"] = f"This setting failed, so the picture is out of date. {error!r}"
-        return reply | {"state": explorer._state, "screen": question.get("screen")}
+        return reply | {"state": explorer.state, "screen": question.get("screen")}
 
 
-def keepsake(explorer: Any, name: str) -> Bundle:
-    """The present setting as HTML that needs no kernel, no script and no trust."""
-    caption = html.escape(str(explorer.picture.caption)).replace("\n", "<br>")
-    setting = html.escape(explorer._setting())
-    # Each "$" has a span to itself, so that MathJax does not pair two into a formula.
-    words = f"<p>{caption}</p><p>{setting}</p>".replace("$", "<span>$</span>")
-    # JupyterLab's "model not found", in the output above, is text with no element in it.
-    hush = ".jp-OutputArea-child:has(+*>*>.bayeslab-kept)>.jp-OutputArea-output:not(:has(*))"
-    page = (
-        f'<div class="bayeslab-kept {name}"><style>{hush}{{display:none}}</style>'
+def still_picture(explorer: ControlledView) -> str:
+    """The present picture, its caption and its setting, as HTML."""
+    caption = escaped(str(explorer.picture.caption)).replace("\n", "<br>")
+    return (
         f'<img src="{svg_address(explorer.picture)}" alt="{html.escape(explorer.alt)}" '
-        f'style="max-width:100%">{words}<p><em>This is a still picture. To wake the explorer, '
-        "open the notebook in Jupyter and choose Run ▸ Run All Cells.</em></p></div>"
+        f'style="max-width:100%"><p>{caption}</p><p>{escaped(explorer.setting_in_words())}</p>'
+        "<p><em>This is a still picture. To wake the explorer, "
+        "open the notebook in Jupyter and choose Run ▸ Run All Cells.</em></p>"
     )
-    return {"text/html": page, "text/plain": repr(explorer)}, {}
 
 
-def _panels(explorer: Any, width: int, have: set[str]) -> list[Message]:
+def _panels(explorer: ControlledView, width: int, have: set[str]) -> list[Message]:
     def named(layers: list[str]) -> list[list[str | None]]:
         names = (hashlib.blake2b(layer.encode(), digest_size=6).hexdigest() for layer in layers)
         return [[name, None if name in have else layer] for name, layer in zip(names, layers)]
@@ -76,7 +72,7 @@ def _panels(explorer: Any, width: int, have: set[str]) -> list[Message]:
                 [float(axis.low), float(axis.high), bool(axis.log)]
                 for axis in (frame.panel.x, frame.panel.y)
             ],
-            "layers": named(svg_painter.layers(frame, explorer._painted.setdefault(at, {}))),
+            "layers": named(svg_painter.layers(frame, explorer.painted.setdefault(at, {}))),
         }
         for at, frame in enumerate(layout.arrange(picture.panels, width))
     ]

@@ -1,11 +1,12 @@
 """Small tables of formatted numbers, which print the same on every machine."""
 
-import html
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+
+from bayeslab_draw.markup import escaped
 
 
 class Table:
@@ -20,9 +21,7 @@ class Table:
 
     def _repr_html_(self) -> str:
         def cells(tag: str, row: tuple[str, ...]) -> str:
-            # Each "$" has a span to itself, so that MathJax does not pair two into a formula.
-            words = (html.escape(cell).replace("$", "<span>$</span>") for cell in row)
-            return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in words) + "</tr>\n"
+            return "<tr>" + "".join(f"<{tag}>{escaped(cell)}</{tag}>" for cell in row) + "</tr>\n"
 
         head, body = cells("th", self.rows[0]), "".join(cells("td", row) for row in self.rows[1:])
         opening = '<table class="dataframe" style="font-size: 1em">'

@@ -138,11 +138,26 @@ def test_a_typed_number_is_used_and_a_wrong_one_is_not(hand):
     hand.keys("ControlOrMeta+a", *"12.5", "Enter")
     hand.gave(cost=12.5)
     hand.keys("ControlOrMeta+a", *"-4", "Enter")
-    assert box.evaluate("box => box.validity.rangeUnderflow")
+    assert box.evaluate("box => !box.validity.valid")
+    assert "at least 0. The picture still uses 12.5." in hand.explorer.node.inner_text()
     hand.named("button", "two").press("Enter")
     hand.gave(cost=12.5, kind="two")
     hand.explorer.reset()
     assert box.input_value() == "3"
+
+
+def test_a_decimal_comma_is_a_decimal_mark_and_a_doubtful_number_is_refused(hand):
+    box = hand.named("spinbutton", "cost")
+    for typed, cost in [("2,5", 2.5), (" 0,125", 0.125), (",5", 0.5), ("1,5e3", 1500), ("7.", 7)]:
+        box.click()
+        hand.keys("ControlOrMeta+a", *typed, "Enter")
+        hand.gave(cost=cost)
+    for typed in ("1,250", "1.250,5", "1,2,3", "2 5", "5 kg", "0x10", "1e999", " "):
+        hand.keys("ControlOrMeta+a", *typed, "Enter")
+        assert "The picture still uses 7." in hand.named("alert", None).inner_text()
+    hand.keys("ArrowUp")
+    hand.gave(cost=8)
+    assert box.evaluate("box => box.validity.valid")
 
 
 def test_the_mouse_drags_handles_within_their_bounds(hand):

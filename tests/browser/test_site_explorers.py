@@ -157,10 +157,10 @@ def test_every_control_and_every_cell_gives_what_it_does_on_an_install(browser, 
                     asked = page.evaluate("calls.at(-1).values")
                     state = json.loads(asked[-1])["set"][name]
                 assert state != start[name], name
-                explorer.wait_for_caption(installed._picture_at(start | {name: state}).caption)
+                explorer.wait_for_caption(installed.picture_at(start | {name: state}).caption)
                 seen.add(explorer.frame())
                 explorer.reset()
-                explorer.wait_for_caption(installed._picture_at(start).caption)
+                explorer.wait_for_caption(installed.picture_at(start).caption)
                 settle(box)
             assert seen - {opening}
         printed = page.evaluate("calls.filter(c => c.method === 'run').map(c => c.result)")
@@ -197,10 +197,10 @@ def test_a_failed_download_is_explained_and_a_retry_keeps_the_readers_setting(br
         explorer.sliders.first.press("Home")  # the page is not frozen, and this move is not lost
         settle(box)
         wanted = start | dict.fromkeys(sliders[:2], 0)
-        assert explorer.caption() == installed._picture_at(wanted).caption
+        assert explorer.caption() == installed.picture_at(wanted).caption
         with explorer.redrawn():
             page.set_viewport_size({"width": 1400, "height": 900})
-        assert explorer.caption() == installed._picture_at(wanted).caption
+        assert explorer.caption() == installed.picture_at(wanted).caption
 
 
 def test_frames_that_fail_to_load_are_explained_and_tried_again(browser, server):

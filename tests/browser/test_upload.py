@@ -1,40 +1,31 @@
 """Lesson 13 in a real JupyterLab: upload a file, and the fit follows with no cell run again."""
 
-import contextlib
-import json
 import re
+import shutil
 import subprocess
 import sys
-from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from support import jupyterlab_driver
 from support.forms import dropped_ball
-from support.lessons import LESSONS, NOTEBOOKS
+from support.jupyterlab_driver import PANEL
+from support.lessons import LESSONS
 
 RESULT = 1  # which explorer shows the fit
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    """The lesson under `bayeslab start`, since it is that command which lets a long upload in."""
-    server = jupyterlab_driver.Server(tmp_path_factory.mktemp("start"), NOTEBOOKS)
-
-    def start(command, popen=subprocess.Popen, **options):
-        return popen([*command[:2], "bayeslab", "start", server.root, *command[3:]], **options)
-
-    with contextlib.ExitStack() as stack:
-        with mock.patch("subprocess.Popen", start):
-            stack.enter_context(server)
-        yield server
+def folder(lab):
+    (lab.root / "mine").mkdir()
+    shutil.copy(LESSONS["13"], lab.root / "mine" / "lesson.ipynb")
+    return lab.root / "mine"
 
 
 @pytest.fixture(scope="module")
-def tab(browser, server):
-    with server.open(browser, LESSONS["13"].name) as tab:
+def tab(browser, lab, folder):
+    with lab.open(browser, "mine/lesson.ipynb") as tab:
         tab.run_all()
         yield tab
 
@@ -63,8 +54,8 @@ def showing(tab, which, words):
     return explorer
 
 
-def test_a_students_whole_job(browser, server, tab):
-    ball, name = pd.DataFrame(dropped_ball()), LESSONS["13"].name
+def test_a_students_whole_job(browser, lab, folder, tab):
+    ball, name = pd.DataFrame(dropped_ball()), "lesson.ipynb"
     upload(tab, 0, "drop.csv", ball.to_csv(index=False).encode())
     result = showing(tab, RESULT, "height = a")
     result.picture.scroll_into_view_if_needed()
@@ -76,40 +67,59 @@ def test_a_students_whole_job(browser, server, tab):
     showing(tab, RESULT, "Without row 8")
     result.node.get_by_label("predict at").fill("0.5")
     result.node.get_by_label("predict at").press("Enter")
-    caption = showing(tab, RESULT, "At time (s) = 0.5,").caption()
+    caption = showing(tab, RESULT, "At time = 0.5 s,").caption()
     c, sd = map(float, re.search(r"c = −([\d.]+) ± ([\d.]+) m/s²", caption).groups())
     assert abs(2 * c - 9.81) < 3 * 2 * sd < 0.2
 
     cell = tab.select(tab.explorer_cells()[RESULT] + 3)
     cell.get_by_role("button", name="Save the figures and numbers").click()
     cell.locator(".bayeslab-picker").get_by_text("Saved in the folder “drop results”").wait_for()
-    saved = pd.read_csv(server.root / "drop results" / "numbers.csv")
+    saved = pd.read_csv(folder / "drop results" / "numbers.csv")
     assert saved["value"][2] == pytest.approx(-c, abs=sd / 10)
 
-    def assert_the_saved_notebook_holds_the_ball():
-        tab.command("docmanager:save")
-        cells = json.loads((server.root / name).read_bytes())["cells"]
-        outputs = [output.get("data", {}) for cell in cells for output in cell.get("outputs", ())]
-        words = "".join("".join(output.get("text/plain", "")) for output in outputs)
-        assert "Read drop.csv" in words and caption in words and "income" not in words
-
-    assert_the_saved_notebook_holds_the_ball()
+    saved = tab.save_and_find(caption)
+    assert "Read drop.csv" in saved and "income" not in saved
     tab.restart()
     tab.run_all()
     assert showing(tab, RESULT, "Without row 8").caption() == caption
     assert form(tab, 0).get_by_label("leave out rows").input_value() == "8"
-    assert_the_saved_notebook_holds_the_ball()
+    saved = tab.save_and_find(caption)
+    assert "Read drop.csv" in saved and "income" not in saved
 
-    (server.root / "handed in.ipynb").write_bytes((server.root / name).read_bytes())
-    with server.open(browser, "handed in.ipynb") as reopened:  # its kernel knows no widget
+    shutil.copy(folder / name, folder / "handed in.ipynb")
+    with lab.open(browser, "mine/handed in.ipynb") as reopened:  # its kernel knows no widget
         for index, outputs in enumerate(reopened.outputs()):
             if len(outputs) == 2:
                 (cell := reopened.select(index)).locator(".bayeslab-kept").wait_for()
                 assert not re.search("model not found|Loading widget", cell.inner_text())
 
-    export = [sys.executable, "-m", "nbconvert", "--to=html", "--stdout", server.root / name]
+    export = [sys.executable, "-m", "nbconvert", "--to=html", "--stdout", folder / name]
     page = subprocess.run(export, capture_output=True, check=True).stdout.decode()
     assert "Read drop.csv" in page and f"c = −{c:.3f}" in page and "Read engel.csv" not in page
+
+
+def test_a_reload_a_duplicate_and_a_rename_keep_each_notebooks_own_data(browser, lab, folder, tab):
+    def experiment(name, slope):
+        rows = "".join(f"{n},{slope * n + n % 3 / 1e3}\n" for n in range(20))
+        upload(tab, 0, name, f"x,y\n{rows}".encode())
+        return showing(tab, RESULT, f"b = {slope}.000").caption()
+
+    first = experiment("first.csv", 2)
+    tab.save_and_find(first)
+    shutil.copy(folder / "lesson.ipynb", folder / "duplicate.ipynb")
+    tab.reload()
+    second = experiment("second.csv", 5)
+    saved = tab.save_and_find(second)
+    assert "Read second.csv" in saved and "first.csv" not in saved and first not in saved
+
+    tab.page.evaluate(f"{PANEL}.context.rename('renamed.ipynb')")
+    tab.restart()
+    tab.run_all()
+    assert showing(tab, RESULT, "At x =").caption() == second
+    with lab.open(browser, "mine/duplicate.ipynb") as duplicate:
+        duplicate.run_all()
+        assert showing(duplicate, RESULT, "At x =").caption() == first
+    assert not (folder / "own_data_choices.json").exists()
 
 
 def test_an_upload_changes_the_fit(tab):
@@ -150,10 +160,16 @@ def test_an_ambiguous_upload_is_settled_in_the_form(tab):
     assert tab.errors() == []
 
 
-def test_an_upload_past_jupyters_usual_limit_arrives(tab):
+def test_an_upload_past_jupyters_usual_limit_arrives_and_one_past_ours_is_refused(tab, folder):
     rows = "".join(f"{n},{2 * n + n % 3},{'remark ' * 1000}\n" for n in range(1700))
     content = f"x,y,remarks\n{rows}".encode()
     assert len(content) > 11 * 2**20
     upload(tab, 0, "long.csv", content)
     form(tab, 0).get_by_text("Read long.csv: 1,700 rows").wait_for()
     showing(tab, RESULT, "b = 2.000")
+    assert (folder / "long.csv").read_bytes() == content
+
+    with (folder.parent / "huge.csv").open("wb") as file:
+        file.truncate(50_000_001)
+    form(tab, 0).locator("input[type=file]").set_input_files(folder.parent / "huge.csv")
+    form(tab, 0).get_by_text("“huge.csv” was not uploaded: it is over the limit").wait_for()

@@ -347,7 +347,7 @@ explorer = explore(view, a=(0, 2))
 explorer._ipython_display_()
 answer = protocol.answer(explorer, {"set": {"a": 2}, "save": "svg"})
 assert not answer["error"] and answer["file"].startswith(b"<svg"), answer["error"]
-assert "<img" in protocol.keepsake(explorer, "name")[0]["text/html"]
+assert "<img" in protocol.still_picture(explorer)
 assert "image/svg+xml" in explorer.picture._repr_mimebundle_()[0]
 explorer.save("kept.svg")
 """

@@ -80,4 +80,4 @@ def test_only_what_moved_is_painted_and_only_one_setting_is_kept(monkeypatch):
         explorer.set(a=a)
         sent(explorer)
     assert kinds == ["line"] * 20
-    assert [len(kept) for kept in explorer._painted.values()] == [3, 1]
+    assert [len(kept) for kept in explorer.painted.values()] == [3, 1]

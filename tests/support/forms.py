@@ -1,14 +1,18 @@
 """Fill in lesson 13's forms as a reader would."""
 
-import datetime
 import functools
+import json
 import shutil
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 
+from bayeslab import own_data
+from bayeslab_data.form import picker
+from bayeslab_draw.running_cell import RunningCell
 from support import lessons
 
 
@@ -26,12 +30,58 @@ def second_run():
     return lesson
 
 
+class Notebook:
+    """Lesson 10's first form in a notebook called `name`, in the current folder.
+
+    It stands for the page: it holds the metadata of the form's cell, and `can_edit` it or not.
+    tests/browser/test_saving.py does the same with a real one.
+    """
+
+    def __init__(self, name="10_your_own_data.ipynb", metadata=(), can_edit=True):
+        self.name, self.metadata, self.can_edit = name, dict(metadata), can_edit
+        Path(name).touch()
+
+    def run(self, make=None):
+        """The form that `make` gives in a new kernel."""
+        cell = RunningCell("form", "run", json.loads(json.dumps(self.metadata)))
+        with (
+            mock.patch.object(picker, "running_cell", lambda: cell),
+            mock.patch.object(picker, "_latest", {}),
+            mock.patch.dict("os.environ", JPY_SESSION_NAME=self.name),
+        ):
+            form = (make or first_form)()
+        form.report.tell_page = self._write
+        form.report.receive({"opened": "page", "canEdit": self.can_edit})
+        return form
+
+    def run_lesson(self):
+        def make():
+            self.lesson = run_in(Path.cwd())
+            return self.lesson.names.numbers
+
+        self.run(make)
+        return self.lesson
+
+    def duplicate(self, name):
+        return Notebook(name, self.metadata, self.can_edit)
+
+    def rename(self, name):
+        self.name = Path(self.name).rename(name).name
+
+    def _write(self, message):
+        if stored := json.loads(json.dumps(message, allow_nan=False)).get("stored"):
+            self.metadata[stored["key"]] = self.metadata.get(stored["key"], {}) | stored["value"]
+
+
+def first_form():
+    return own_data.pick_numbers(own_data.example("engel.csv"), x="income", y="food")
+
+
 def upload(form, content, name="mine.csv"):
     if isinstance(content, dict):
         content = pd.DataFrame(content).to_csv(index=False)
     content = content.encode() if isinstance(content, str) else content
-    file = {"name": name, "type": "", "size": len(content), "content": memoryview(content)}
-    form.set(upload=[file | {"last_modified": datetime.datetime.now(datetime.UTC)}])
+    form.upload(name, content)
 
 
 def given(scratch, kind, content, **choices):

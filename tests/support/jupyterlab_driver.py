@@ -127,7 +127,7 @@ class Server:
 
 class Tab:
     def __init__(self, page, server, name, notebook_7):
-        self.page, self.outside_requests = page, []
+        self.page, self.outside_requests, self._root = page, [], server.root
         page.on("request", lambda request: self._note(request.url, server.url))
         app = "notebooks" if notebook_7 else f"lab/workspaces/{secrets.token_hex(4)}/tree"
         page.goto(f"{server.url}/{app}/{name}?token={server.token}")
@@ -165,6 +165,35 @@ class Tab:
     def restart(self):
         self.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
         self._wait_for_kernel()
+
+    def reload(self):
+        self.page.reload()
+        self.wait_until_open()
+
+    def save_and_find(self, words):
+        """Press Ctrl+S, and return the saved outputs, which must come to hold `words`."""
+        self.page.evaluate(
+            f"""() => {{
+                window.isSaved = false;
+                {PANEL}.context.saveState.connect((_, stage) => (isSaved ||= stage === 'completed'));
+            }}"""
+        )
+        self.page.keyboard.press("ControlOrMeta+s")
+        self.page.wait_for_function("isSaved")
+        return self.wait_until_saved(words)
+
+    def wait_until_saved(self, words):
+        """Read the notebook's file until its outputs hold `words`, and return them as one text."""
+        path, saved = self._root / self.page.evaluate(f"{PANEL}.context.path"), ""
+        deadline = time.monotonic() + PATIENCE / 2  # before Jupyter would save by itself
+        while words not in saved:
+            assert time.monotonic() < deadline, f"{path.name} does not hold {words!r}"
+            self.page.wait_for_timeout(100)
+            with contextlib.suppress(OSError, ValueError):  # it is being written
+                cells = nbformat.read(path, 4).cells
+                data = [o.get("data", {}) for cell in cells for o in cell.get("outputs", ())]
+                saved = "".join(d.get("text/plain", "") + d.get("text/html", "") for d in data)
+        return saved
 
     def outputs(self):
         """For each cell, its outputs as they would be saved."""

@@ -109,7 +109,7 @@ class Lesson:
         (explorer,) = (each for each in self.explorers if each.view.__name__ == name)
         states = {key: control.start for key, control in explorer.controls.items()}
         states |= {key: explorer.controls[key].state(to) for key, to in settings.items()}
-        return explorer._picture_at(states)
+        return explorer.picture_at(states)
 
     def caption(self, name, **settings):
         """The caption of that explorer, to compare whole with one made from independent values."""

@@ -49,7 +49,7 @@ def rule(data: Any, grid: Floats, chance: Floats, threshold: float) -> str:
         sides = ("after", "before") if data.x_scale.dates else ("above", "below")
         where = f"{sides[int(says[0])]} {cuts[0]}"
     else:
-        where = f"{'not ' * int(says[0])}between {cuts[0]} and {cuts[-1]}"
+        where = f"{'not between' if says[0] else 'between'} {cuts[0]} and {cuts[-1]}"
     return f"say {label} when {data.x_scale.short} is {where}"
 
 
@@ -60,24 +60,20 @@ def fit(
     ml: Floats,
     mean: Floats,
     sd: Floats,
-    at: int | None = None,
-    room_for: tuple[Floats, Floats] | None = None,
+    room_for: tuple[Floats, Floats],
 ) -> Panel:
-    """The data, both fits and the 95% predictive band, with any mark at `grid[at]`.
+    """The data, both fits and the 95% predictive band.
 
     `rows` count among all the rows, with those that the reader has left out. The axis holds the
     data and, within reason, the band of the mean and sd in `room_for`.
     """
-    if data.every and at is not None:  # the first lesson 10 counts among the rest
-        rows = np.searchsorted(data.every.rows, data.rows[rows])
     data, out = data.every or data, np.isin((data.every or data).rows, data.left_out)
     low, high = data.y.min(), data.y.max()
     margin = (high - low) * max(0.2, 3 / len(data.y))  # few rows leave a wide band
     bottom, top = low - margin, high + margin
-    if room_for is not None:
-        (middle, spread), span = room_for, top - bottom
-        bottom = np.clip((middle - 2.1 * spread).min(), bottom - span / 2, bottom)
-        top = np.clip((middle + 2.1 * spread).max(), top, top + span / 2)
+    (middle, spread), span = room_for, top - bottom
+    bottom = np.clip((middle - 2.1 * spread).min(), bottom - span / 2, bottom)
+    top = np.clip((middle + 2.1 * spread).max(), top, top + span / 2)
     label = "data" if len(rows) == len(data.x) else f"{len(rows):,} of the {len(data.x):,} rows"
     kept, crossed = rows[~out[rows]], np.flatnonzero(out)[:1000]
     curves = np.array([ml, mean, mean - 1.96 * sd, mean + 1.96 * sd])
@@ -90,7 +86,6 @@ def fit(
         marks.band(grid, lower, upper, "posterior", "95% predictive band"),
         marks.line(grid, mean, "posterior", "MAP"),
         marks.line(grid, ml, "likelihood", "ML", dashes="dashed"),
-        *([] if at is None else [marks.vline(grid[at], "choice", "your input", width=2)]),
     )
 
 

@@ -23,6 +23,10 @@ class Result(Picture):
         super().__init__(*panels, caption="\n".join(words for words, _ in said if words))
         self.numbers = [quantity for _, quantities in said for quantity in quantities]
 
+    def panels_to_keep(self) -> list[Panel]:
+        """On the screen the legend has room for rows left out, so that a click moves nothing."""
+        return [panel.without_empty_marks() for panel in self.panels]
+
 
 def equation(
     data: Any, coefficients: Callable[[float], Any], grid: Floats, mean: Floats, sd: Floats
@@ -50,17 +54,18 @@ def _spelt_out(data: Any, origin: float, coefficients: Iterable[tuple[str, float
     elif origin:
         x += f" {'−' if origin > 0 else '+'} {abs(origin):.15g}"
     if not per:
-        slope_unit = f"{unit} per x" * bool(unit)
+        slope_unit = f"{unit} per x" if unit else ""
     else:
         slope_unit = (f"{unit}/" if unit else "per ") + (per if per.isalpha() else f"({per})")
     terms, listed, quantities = [], [], []
     for power, (words, value, sd) in enumerate(coefficients):
-        letter, raised = ascii_lowercase[power], str(power).translate(_RAISED) * (power > 1)
+        letter = ascii_lowercase[power]
+        raised = str(power).translate(_RAISED) if power > 1 else ""
         units = slope_unit and slope_unit + raised if power else unit
-        terms.append(letter + f" x{raised}" * (power > 0))
+        terms.append(f"{letter} x{raised}" if power else letter)
         listed.append(f"{letter} = {words} ± {number(sd, sd)} {units}".strip())
         quantities.append((f"{letter}, of x^{power} (x is {x})", value, sd, units))
-    where = f", where x is {x}" * (len(terms) > 1)
+    where = f", where x is {x}" if len(terms) > 1 else ""
     return f"{y} = {' + '.join(terms)}{where}: {', '.join(listed)}.", quantities
 
 
@@ -73,10 +78,10 @@ def prediction(data: Any, at: float, there: Floats | None) -> Said:
     """`there` holds the ML value, the mean and the sd, if the input can be reached."""
     x, y = data.x_scale, data.y_scale
     if there is None:
-        hint = " Type a date as 20240131." * x.dates
+        hint = " Type a date as 2024-01-31." if x.dates else ""
         return f"There is no prediction at that input: type one nearer the data.{hint}", []
     (ml, mean, sd), (name, unit) = there.tolist(), _named(y)
-    typed = f"{np.exp(min(at, 700)) if x.log else at:.12g} {x.unit}".strip()
+    typed = x.with_unit(f"{np.exp(min(at, 700)) if x.log else at:.12g}")
     where = f"{x.short} = {x.words(at, np.ptp(data.x) / 50) if x.dates else typed}"
     values = (y.words(value, sd / 2) for value in (mean, mean - 1.96 * sd, mean + 1.96 * sd, ml))
     words = "At {}, {} is {}, with 95% between {} and {} (ML: {}).".format(where, y.short, *values)
@@ -95,8 +100,10 @@ def noise(data: Any, model: Any) -> str:
 
 
 def at_the_limit(best: int, count: int) -> str:
+    if best < count - 1:
+        return ""
     doubt = "a higher one, or no polynomial, may be right"
-    return f" The winner, degree {best}, is the highest allowed: {doubt}." * int(best == count - 1)
+    return f" The winner, degree {best}, is the highest allowed: {doubt}."
 
 
 def left_out(data: Any, found: Any, before: Any, asked: str) -> str:
@@ -137,4 +144,6 @@ def chance(probability: float) -> str:
 
 def _named(scale: Any) -> tuple[str, str]:
     name, unit = scale.name_and_unit
-    return (f"ln({name}{f' in {unit}' * bool(unit)})", "") if scale.log else (name, unit)
+    if not scale.log:
+        return name, unit
+    return f"ln({name} in {unit})" if unit else f"ln({name})", ""

@@ -1,12 +1,12 @@
 """From a choice of columns to arrays that are fit to analyse, or a ValueError that says why not."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bayeslab_data.form import left_out
 from bayeslab_data.scales import Scale, shortened
 from bayeslab_draw.arguments import Floats
 
@@ -14,6 +14,15 @@ FEWEST_ROWS, FEWEST_IN_A_CLASS, MOST_LABELS = 6, 5, 20
 THE_REST = "all the rest"
 Choices = dict[str, Any]  # the form's fields, by name
 Reasons = dict[str, np.ndarray]  # why to leave rows out, and which
+
+
+class HoldsText(ValueError):
+    def __init__(self, column: str, example: str) -> None:
+        super().__init__(
+            f"{quoted(column)} has text where numbers belong: {example}. Choose another column, "
+            "or mend the file: if you empty a cell, its row is left out."
+        )
+        self.column = column
 
 
 @dataclass
@@ -37,19 +46,20 @@ class Data:
         return self.x_scale.origin((self.every or self).x)
 
 
-def numbers(table: pd.DataFrame, choices: Choices, left_out: tuple[int, ...] = ()) -> Data:
+def numbers(table: pd.DataFrame, choices: Choices, without: tuple[int, ...] = ()) -> Data:
     x, y = _pair(table, choices)
     if table[y].dtype.kind == "M":
         raise ValueError(f"{quoted(y)} holds dates, which can be the input but not the target.")
     reasons: Reasons = {}
     (xs, x_scale), (ys, y_scale) = (_measured(table, choices, axis, reasons) for axis in "xy")
-    keep, remarks = _usable(reasons | {"by your choice": np.isin(table.index + 1, left_out)})
+    keep, remarks = _usable(reasons | {"by your choice": np.isin(table.index + 1, without)})
+    remarks.insert(0, f"The input is {_role(x_scale)}, and the target is {_role(y_scale)}.")
     xs, ys = xs[keep], ys[keep]
     lopsided = _check_spread(x, xs) + _check_spread(y, ys)
     if len(np.unique(ys)) == 2:
         raise ValueError(f"{quoted(y)} has two values, so it is a class: see “Predicting a class”.")
     if (distinct := len(np.unique(xs))) < len(xs):
-        limit = f", and the degree cannot pass {distinct - 1}" * (distinct < 10)
+        limit = f", and the degree cannot pass {distinct - 1}" if distinct < 10 else ""
         remarks.append(
             f"Inputs repeat: there are {distinct:,} different ones. "
             f"Each row counts as a separate measurement{limit}."
@@ -61,16 +71,11 @@ def numbers(table: pd.DataFrame, choices: Choices, left_out: tuple[int, ...] = (
 
 def without_rows(every: Data, table: pd.DataFrame, choices: Choices) -> Data:
     """`every`, less the rows that the reader has listed."""
-    named = np.zeros(len(table) + 1, dtype=bool)
-    for part in re.findall(r"[^\s,;]+", re.sub(r"\s*[-–]\s*", "-", choices.get("leave_out", ""))):
-        ends = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", part)
-        if not ends or not 1 <= int(ends[1]) <= int(ends[2] or ends[1]) <= len(table):
-            raise ValueError(f"Cannot leave out {quoted(part)}: give rows from 1 to {len(table)}.")
-        named[int(ends[1]) : int(ends[2] or ends[1]) + 1] = True
-    if not (left_out := tuple(every.rows[named[every.rows]].tolist())):
+    listed = left_out.listed(choices.get("leave_out", ""), len(table))
+    if not (rows := tuple(np.intersect1d(every.rows, listed).tolist())):
         return every
-    rest = numbers(table, choices, left_out)
-    rest.left_out, rest.every = left_out, every
+    rest = numbers(table, choices, rows)
+    rest.left_out, rest.every = rows, every
     return rest
 
 
@@ -78,7 +83,7 @@ def classes(table: pd.DataFrame, choices: Choices) -> Data:
     (x, y), reasons = _pair(table, choices), Reasons()
     xs, x_scale = _measured(table, choices, "x", reasons)
     if not 2 <= len(found := labels(table[y])) <= MOST_LABELS:
-        values = f"{len(found):,} different value{'s' * (len(found) != 1)}"
+        values = counted(len(found), "different value")
         raise ValueError(f"{quoted(y)} has {values}, but a class column needs two labels.")
     if None in (names := (choices["against"], choices["detect"])):
         raise ValueError(f"{quoted(y)} has {len(found)} classes. Choose two from the menus.")
@@ -86,6 +91,7 @@ def classes(table: pd.DataFrame, choices: Choices) -> Data:
     reasons[f"with no usable value for {quoted(y)}"] = table[y].isna().to_numpy()
     reasons["in another class"] = (words != names[0]) & (words != names[1]) & (names[0] != THE_REST)
     keep, remarks = _usable(reasons)
+    remarks.insert(0, f"The input is {_role(x_scale)}, and the class is {quoted(y)}.")
     xs, is_one = xs[keep], words[keep] == names[1]
     if (fewest := min(counts := np.bincount(is_one, minlength=2))) < FEWEST_IN_A_CLASS:
         rare = f"{quoted(names[counts.argmin()])} has {fewest}"
@@ -105,14 +111,16 @@ def labels(column: pd.Series) -> list[str]:
     return _as_labels(column.dropna().drop_duplicates().sort_values()).tolist()
 
 
-def runs(rows: Any) -> list[str]:
-    """Row numbers in words, such as "3" and "7–9"."""
-    starts, ends = (np.setdiff1d(rows, np.add(rows, step)).tolist() for step in (1, -1))
-    return [f"{start}–{end}" if start < end else f"{start}" for start, end in zip(starts, ends)]
+def counted(count: int, thing: str) -> str:
+    return f"1 {thing}" if count == 1 else f"{count:,} {thing}s"
 
 
 def quoted(name: str) -> str:
     return f"“{shortened(name, 30)}”"
+
+
+def _role(scale: Scale) -> str:
+    return f"the log of {quoted(scale.name)}" if scale.log else quoted(scale.name)
 
 
 def _as_labels(column: pd.Series) -> pd.Series:
@@ -143,10 +151,7 @@ def _measured(
     if column.dtype.kind not in "if":
         wordy = column.notna() & ~column.str.fullmatch(r"[-+−]?[\d.,' ]*([eE][-+]?\d+)?", na=False)
         word = quoted(column[row := (wordy if wordy.any() else column.notna()).idxmax()])
-        raise ValueError(
-            f"{quoted(name)} has text where numbers belong: row {row + 1:,} is {word}. Choose "
-            "another column, or mend the file: if you empty a cell, its row is left out."
-        )
+        raise HoldsText(name, f"row {row + 1:,} is {word}")
     for code in [] if choices.get("keep_codes") else table.attrs.get("codes", {}).get(name, []):
         reasons[f"with the code {code:g} for {quoted(name)}"] = (column == code).to_numpy()
         column = column.mask(column == code)
@@ -161,9 +166,8 @@ def _usable(reasons: Reasons) -> tuple[np.ndarray, list[str]]:
     """The rows that no reason excludes, and sentences on those that were left out."""
     keep, remarks = np.ones_like(next(iter(reasons.values()))), []
     for reason, applies in reasons.items():
-        if words := runs(rows := np.flatnonzero(applies & keep) + 1):
-            which = ", ".join(words[:12]) + " and more" * (len(words) > 12)
-            remarks.append(f"Left out {len(rows):,} {reason}: row{'s' * (len(rows) > 1)} {which}.")
+        if len(rows := np.flatnonzero(applies & keep) + 1):
+            remarks.append(f"Left out {len(rows):,} {reason}: {left_out.in_words(rows)}.")
         keep &= ~applies
     share = f"{keep.sum():,} of {len(keep):,}"
     if keep.sum() < FEWEST_ROWS:

@@ -3,20 +3,23 @@
 import contextlib
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from bayeslab_data.form.columns import Data, runs
+from bayeslab_data.form.columns import Data
+from bayeslab_data.form.left_out import runs
 from bayeslab_data.scales import notice, to_draw
+from bayeslab_draw.controlled_view import View
 from bayeslab_draw.controls import Number
 from bayeslab_draw.dragging import Points
-from bayeslab_draw.explorer import Explorer, View
+from bayeslab_draw.explorer import Explorer
 from bayeslab_draw.limits import State
 from bayeslab_draw.picture import Picture
 from bayeslab_draw.snapshot import Snapshot
 
 Step = Callable[..., Any]
+Settings = dict[str, list[Any]]  # for each control, its start and its state
 # One for the forms and their explorers, which move each other. JupyterLab before 4.7 has threads.
 LOCK = threading.RLock()
 
@@ -31,7 +34,8 @@ class TypedInput(Number):
         return self.start if state is None else super().received(state)
 
     def for_browser(self) -> dict[str, Any]:
-        return super().for_browser() | {"start": None}  # the page never hears of a new start
+        # The page never hears of a new start. With "dates", it sends 2024-01-31 as 20240131.
+        return super().for_browser() | {"start": None, "dates": True}
 
 
 class LeaveOut(Points):
@@ -48,25 +52,72 @@ class LeaveOut(Points):
         return super().for_browser() | {"start": []}  # so Reset puts back every row of any file
 
 
-class Following(Explorer):
-    def __init__(self, form: Any, steps: list[Step], view: View, alt: str, controls: dict) -> None:
+class Form(Protocol):
+    """What an explorer needs of the form that it follows."""
+
+    data: Data | None
+    problem: str
+
+    def set(self, **values: Any) -> None: ...
+
+    def remember(self) -> None: ...
+
+
+class LinkedExplorer(Explorer):
+    """An explorer of a form's data, which is drawn again whenever they change."""
+
+    def __init__(
+        self, form: Form, steps: list[Step], view: View, alt: str, controls: dict[str, Any]
+    ) -> None:
         self.form, self.name, self.controls = form, view.__name__, controls
         self._steps = {step: Snapshot(step)(step) for step in steps}
         self._view, changes = Snapshot(view)(view), self._take_up_data()
         super().__init__(lambda **values: self._picture(values), alt, controls)
-        self._lock, self.view.__name__ = LOCK, self.name
-        for name, (start, state) in form._choices.get("explorers", {}).get(self.name, {}).items():
-            with contextlib.suppress(KeyError, TypeError, ValueError):  # the cell has been edited
-                if start == self.controls[name].start:  # or else a given has been changed
-                    changes[name] = self.controls[name].received(state)
-        if self._state != self._state | changes:
-            super()._move(changes)
+        self.lock, self.view.__name__ = LOCK, self.name
+        if self.state != self.state | changes:
+            super().move(changes)
 
-    def follow(self) -> None:
-        """Redraw for the form's new data."""
-        super()._move(self._take_up_data())
-        if self._widget:
-            self._widget.push()
+    def follow(self, form: Form) -> None:
+        """Redraw for this form's new data."""
+        self.form = form
+        super().move(self._take_up_data())
+        self.update_page()
+
+    def settings(self) -> Settings:
+        """What to store. The rows that are left out are the form's to store."""
+        return {name: [each.start, self.state[name]] for name, each in self._own_controls().items()}
+
+    def restore(self, settings: Settings) -> None:
+        changes: State = {}
+        for name, control in self._own_controls().items():
+            with contextlib.suppress(KeyError, TypeError, ValueError):  # the cell has been edited
+                start, state = settings[name]
+                if start == control.start:  # or else a given has been changed
+                    changes[name] = control.received(state)
+        if self.state != self.state | changes:
+            super().move(changes)
+            self.update_page()
+
+    def move(self, changes: State) -> None:
+        """A click on a point goes to the form, which redraws all its explorers."""
+        with LOCK:
+            own = self._own_controls()
+            super().move({name: changes[name] for name in changes.keys() & own.keys()})
+            self.form.remember()
+            for name in changes.keys() - own.keys():
+                self._leave_out(self.controls[name], changes[name], self.state[name])
+
+    def _leave_out(self, control: LeaveOut, now: list[list[float]], before: list[Any]) -> None:
+        are_same_points = [point[:2] for point in now] == [point[:2] for point in before]
+        if not self.form.data or (now and not are_same_points):  # it was a click on older data
+            return
+        clicked = {row for row, point in zip(control.rows.tolist(), now) if point[2]}
+        unseen = control.out - set(control.rows.tolist()) if now else set()
+        if clicked | unseen != control.out:
+            self.form.set(leave_out=", ".join(runs([*clicked | unseen])))
+
+    def _own_controls(self) -> dict[str, Any]:
+        return {name: c for name, c in self.controls.items() if not isinstance(c, LeaveOut)}
 
     def _take_up_data(self) -> State:
         changes: State = {}
@@ -100,16 +151,3 @@ class Following(Explorer):
                 data.results[written] = step(data, *results)
             results.append(data.results[written])
         return results
-
-    def _move(self, changes: State) -> None:
-        with LOCK:
-            plain = {n: c for n, c in self.controls.items() if not isinstance(c, LeaveOut)}
-            super()._move({name: changes[name] for name in changes.keys() & plain.keys()})
-            self.form._remember(self.name, {n: [c.start, self._state[n]] for n, c in plain.items()})
-            for name in changes.keys() - plain.keys():
-                control, now, before = self.controls[name], changes[name], self._state[name]
-                if self.form.data and [row[:2] for row in now] in ([], [row[:2] for row in before]):
-                    clicked = {row for row, point in zip(control.rows.tolist(), now) if point[2]}
-                    unseen = control.out - set(control.rows.tolist()) if now else set()
-                    if clicked | unseen != control.out:
-                        self.form.set(leave_out=", ".join(runs([*clicked | unseen])))

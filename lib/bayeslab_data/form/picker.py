@@ -1,39 +1,33 @@
 """A form for a file and its columns. Its state is one dict of choices, which the fields show."""
 
-import functools
 import os
-import tempfile
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import ipywidgets as widgets
 import pandas as pd
-from IPython import get_ipython
 
-from bayeslab_data.form import columns, fields, saving
+from bayeslab_data.form import columns, left_out, saving, suggestions
+from bayeslab_data.form.chosen_file import are_columns_of_an_example, is_example, read_chosen
 from bayeslab_data.form.columns import Choices, Data, quoted
-from bayeslab_data.form.linked_explorers import LOCK, Following, Step
-from bayeslab_data.form.report import Shown, button, paragraph, preview, raw_grid
-from bayeslab_data.tables.reader import read
-from bayeslab_data.tables.reading import Reading
-from bayeslab_draw.explorer import Explorer, View
-from bayeslab_draw.widget import close_all
+from bayeslab_data.form.fields import READING_OPTIONS, Fields
+from bayeslab_data.form.linked_explorers import LOCK, LinkedExplorer, Settings, Step
+from bayeslab_data.form.memory import Memory
+from bayeslab_data.form.report import Report, describe
+from bayeslab_data.form.save_button import SaveButton
+from bayeslab_draw.controlled_view import View
+from bayeslab_draw.explorer import Explorer
+from bayeslab_draw.running_cell import running_cell
+from bayeslab_draw.scripted_widget import close_all
 
 Where = str | os.PathLike[str]
-_latest: dict[bool, "Picker"] = {}  # of each kind, the form that this notebook made last
-
-
-def example(name: str) -> Path:
-    """The path of a bundled file, such as "engel.csv"."""
-    return Path(str(resources.files("bayeslab") / "data" / name))
+_latest: dict[str, "Picker"] = {}  # of each kind, the form that this notebook made last
 
 
 def pick_numbers(
     path: Where, x: str | None = None, y: str | None = None, **reading: Any
 ) -> "Picker":
     """A form for an input `x` and a numeric target `y`. `reading` goes to `read_table`."""
-    return Picker(Path(path), {"x": x, "y": y}, reading)
+    return Picker("numbers", Path(path), {"x": x, "y": y}, reading)
 
 
 def pick_classes(
@@ -45,42 +39,67 @@ def pick_classes(
     **reading: Any,
 ) -> "Picker":
     """A form for an input `x` and a column `y` of labels, of which `detect` is class 1."""
-    return Picker(Path(path), {"x": x, "y": y, "detect": detect, "against": against}, reading)
+    named = {"x": x, "y": y, "detect": detect, "against": against}
+    return Picker("classes", Path(path), named, reading)
 
 
-class Picker(Shown):
+class Picker:
     """`table` is what was read. `data` is what is being analysed; if None, `problem` says why."""
 
-    def __init__(self, path: Path, columns: Choices, reading: Choices) -> None:
-        self.table, self.problem, self._of_classes = pd.DataFrame(), "", "detect" in columns
+    def __init__(self, kind: str, path: Path, named: Choices, reading: Choices) -> None:
+        if unknown := reading.keys() - set(READING_OPTIONS):
+            raise TypeError(f"{min(unknown)!r} is not one of {', '.join(READING_OPTIONS)}")
+        self.table, self.problem = pd.DataFrame(), ""
         self.data: Data | None = None
-        self._options, self._folder = fields.for_reading(), Path.cwd()
-        if unknown := reading.keys() - self._options.keys():
-            raise TypeError(f"{min(unknown)!r} is not one of {', '.join(self._options)}")
-        given = {k: str(v) for k, v in columns.items() if v is not None}
-        given |= {k: v for k, v in reading.items() if v is not None}
-        self._start = given | {"path": str(path)}
-        self._cell = f"{path.name if _is_example(path) else path}, {given}"
-        self._explorers: dict[str, Following] = {}
-        self._build()
-        if get_ipython():  # when the cell is run again, the explorers below follow the new form
-            if old := _latest.get(self._of_classes):
-                close_all(old.widget)
-                self._explorers, old.table, old.data = old._explorers, pd.DataFrame(), None
-            _latest[self._of_classes] = self
-        # `bayeslab refresh` and `publish` must not put a reader's data into the course.
-        self._remembers = get_ipython() and not os.environ.get("BAYESLAB_EXAMPLES_ONLY")
-        recalled = saving.recall(self._folder, self._cell) if self._remembers else {}
-        self._is_stored = "path" in recalled
-        self._choices: Choices = recalled if self._is_stored else dict(self._start)
+        self._of_classes, self._folder = kind == "classes", Path.cwd()
+        given = {name: str(value) for name, value in named.items() if value is not None}
+        given |= {name: value for name, value in reading.items() if value is not None}
+        self._given = given | {"path": str(path)}
+        self._explorers: dict[str, LinkedExplorer] = {}
+        self._save_buttons: list[SaveButton] = []
+        self._remarks: list[str] = []  # on what the last change did to the choices
+        self.fields = Fields(
+            self._of_classes,
+            on_change=self._change,
+            on_upload=self.upload,
+            on_read_again=self.read_again,
+            on_start_again=self.start_again,
+        )
+        self.report = Report(*self.fields.rows, on_opened=lambda: self._store(again=True))
+        self._memory: Memory | None = None
         with LOCK:
-            self._read()
-            self._settle(insist=True)
+            if cell := running_cell():
+                if kind in _latest:
+                    self._take_over(_latest[kind])
+                _latest[kind] = self
+                # `bayeslab refresh` and `publish` must not put a reader's data into the course.
+                if not os.environ.get("BAYESLAB_EXAMPLES_ONLY"):
+                    givens = f"{path.name if is_example(path) else path}, {given}"
+                    self._memory = Memory(cell, self._folder, kind, givens)
+                    self.fields.offer_choices(self._memory.others, self._start_from)
+            recalled = self._memory.recalled if self._memory else {}
+            self._has_stored = "path" in recalled
+            self._open(recalled if self._has_stored else self._given)
 
     def set(self, **values: Any) -> None:
         """Fill in the form as a reader would, one field after another."""
         for name, value in values.items():
-            self._fields[name].value = value
+            self.fields.by_name[name].value = value
+
+    def upload(self, name: str, content: bytes) -> None:
+        """Keep a copy of a file beside the notebook, and read it."""
+        with LOCK:
+            self._use_file(*saving.keep_upload(self._folder, name, content))
+
+    def read_again(self) -> None:
+        with LOCK:
+            self._read()
+            self._settle(insist=True)
+            self.remember()
+
+    def start_again(self) -> None:
+        """Go back to the file and the columns that the cell gave."""
+        self._start_from(self._given)
 
     def explore(
         self, analyse: Step | list[Step], view: View, /, *, alt: str, **controls: Any
@@ -91,180 +110,180 @@ class Picker(Shown):
         """
         with LOCK:
             steps = analyse if isinstance(analyse, list) else [analyse]
-            new = Following(self, steps, view, alt, controls)
+            new = LinkedExplorer(self, steps, view, alt, controls)
+            new.restore(self._settings().get(new.name, {}))
             if old := self._explorers.get(new.name):  # its cell has been run again
                 old.close()
             self._explorers[new.name] = new
+            self._clear_save_buttons()
         return new
 
     def save(self) -> Path:
         """Write the explorers' figures and numbers to a new folder beside the notebook."""
-        if self.data is None:
-            raise ValueError(self.problem)
         with LOCK:
-            live = {name: each for name, each in self._explorers.items() if not each.closed}
-            report = repr(self) + "".join(f"\n\n{name}: {each!r}" for name, each in live.items())
-            pictures = {name: each._current() for name, each in live.items()}
-        return saving.keep_results(self._folder, self._path.stem, report, pictures)
+            if self.data is None:
+                raise ValueError(self.problem)
+            live = self._live_explorers()
+            report = repr(self) + "".join(f"\n\n{each.name}: {each!r}" for each in live)
+            pictures = {each.name: each.current_picture() for each in live}
+            return saving.keep_results(self._folder, self._path.stem, report, pictures)
 
-    def save_button(self) -> Shown:
-        def save(_: str) -> None:
-            shown.say("Saving…")
-            try:
-                folder = _latest.get(self._of_classes, self).save()
-                shown.say(f"Saved in the folder “{folder.name}”, beside this notebook.")
-            except (OSError, ValueError) as error:
-                shown.say(f"Not saved. {error}")
+    def save_button(self) -> SaveButton:
+        self._save_buttons.append(SaveButton(self.save))
+        return self._save_buttons[-1]
 
-        shown = Shown(button("Save the figures and numbers", save))
-        idle = "In a running notebook, a button here saves the figures and numbers."
-        shown.say(idle, paragraph(idle), is_live=False)
-        return shown
+    def remember(self) -> None:
+        """Store the choices after a change, here or in an explorer. An example starts afresh."""
+        self._has_stored |= not is_example(self._path)
+        self._clear_save_buttons()
+        self._store()
+
+    def __repr__(self) -> str:
+        return self.report.words
+
+    def _ipython_display_(self) -> None:
+        self.report.show()
 
     @property
     def _path(self) -> Path:
         return Path(self._choices["path"])
 
-    def _build(self) -> None:
-        upload = widgets.FileUpload(description="Upload", layout={"width": "auto"})
-        path = fields.text("or a path", "type it and press Enter")
-        path.layout.flex, self._columns = "1 1 20em", fields.for_columns(self._of_classes)
-        self._fields = {"upload": upload, "path": path} | self._columns | self._options
-        for name, field in self._fields.items():
-            field.observe(functools.partial(self._changed, name), "value")
-        self._again = button("Read again", self._changed)
-        self._grid, self._blocks = widgets.HTML().add_class("bayeslab-report"), fields.row()
-        options = fields.row(*(field for name, field in self._options.items() if name != "sheet"))
-        inside = widgets.VBox([options, self._blocks, self._grid])
-        self._folded = widgets.Accordion([inside], selected_index=None)
-        self._folded.set_title(0, "How to read it")
-        forget = button("Start again", self._changed)
-        top = fields.row(upload, path, self._options["sheet"], self._again, forget)
-        super().__init__(top, self._folded, fields.row(*self._columns.values()))
-        self._is_filling = False  # while the form sets its own fields, which must start no work
+    def _live_explorers(self) -> list[LinkedExplorer]:
+        return [each for each in self._explorers.values() if not each.closed]
 
-    def _changed(self, name: str, change: Any = None) -> None:
+    def _settings(self) -> dict[str, Settings]:
+        """Those of the explorers on the screen, and those stored for any whose cell has not run."""
+        live = {each.name: each.settings() for each in self._live_explorers()}
+        return self._choices.get("explorers", {}) | live
+
+    def _take_over(self, old: "Picker") -> None:
+        """The cell has been run again, and the explorers and buttons below follow the new form."""
+        close_all(old.report.box)
+        self._explorers, self._save_buttons = old._explorers, old._save_buttons
+        for each in self._save_buttons:
+            each.save = self.save
+        self._clear_save_buttons()
+        old.table, old.data, old._memory = pd.DataFrame(), None, None
+        old._file.table, old._explorers, old._save_buttons = old.table, {}, []
+
+    def _clear_save_buttons(self) -> None:
+        for each in self._save_buttons:
+            each.clear()
+
+    def _start_from(self, choices: Choices) -> None:
         with LOCK:
-            if self._is_filling or name in ("upload", "path") and not change.new:
+            self._open(choices)
+            self.remember()
+
+    def _open(self, choices: Choices) -> None:
+        self._choices = dict(choices)
+        self._read(is_new=True)
+        # Only the file was changed in the givens, so they still name the example's columns.
+        named = choices.get("x"), choices.get("y")
+        if choices is self._given and self._lacks_columns() and are_columns_of_an_example(*named):
+            self._forget_columns()
+        self._settle(insist=True)
+        for explorer in self._live_explorers():
+            explorer.restore(choices.get("explorers", {}).get(explorer.name, {}))
+
+    def _use_file(self, path: str, remark: str = "") -> None:
+        # What settled the last file would misread this one.
+        self._choices |= dict.fromkeys(READING_OPTIONS, "") | {"path": path, "upload": remark}
+        self._set_left_out("")
+        self._read(is_new=True)
+        if self._file.problem or self._lacks_columns():
+            self._forget_columns()
+        self._settle()
+        self.remember()
+
+    def _change(self, name: str, value: Any) -> None:
+        with LOCK:
+            if name == "path":
+                if path := value.strip().strip("\"'"):  # Windows copies a path with quotes
+                    self._use_file(path)
                 return
-            self.say("Working…")
-            choices, columns = self._choices, list(self.table)
-            if name in self._options or name in ("upload", "path"):
-                choices["leave_out"] = ""  # they are other rows now
-            if name in ("upload", "path"):  # what settled the last file would misread this one
-                choices |= dict.fromkeys(self._options, "") | self._source(change.new)
-            elif name == "Start again":
-                self._choices = dict(self._start)
-            elif change:
-                choices |= {name: change.new} | ({"cells": ""} if name == "sheet" else {})
-            if name not in self._columns:
+            self._choices[name], self._remarks = value, []
+            if name == "leave_out":
+                self._set_left_out(value)
+            if name == "sheet":
+                self._choices["cells"] = ""
+            if name in READING_OPTIONS:
+                if name in ("sheet", "cells") or left_out.VALUES not in self._choices:
+                    self._set_left_out("")  # they are other rows now
                 self._read()
-                if list(self.table) != columns:
-                    for each in self._columns:
-                        choices.pop(each, None)
-            self._settle(insist=name == "Start again", only_rows_changed=name == "leave_out")
-            self._remember()
+                if self._lacks_columns():
+                    self._forget_columns()
+            self._settle(only_rows_changed=name == "leave_out")
+            self.remember()
 
-    def _source(self, given: Any) -> Choices:
-        """Where to find a typed path or an upload, and what to say about it."""
-        if isinstance(given, str):
-            return {"path": given.strip().strip("\"'"), "upload": ""}  # as Windows copies a path
-        file = fields.take_file(self._fields["upload"])
-        remark = " It is a copy of your upload: if you change the original, upload it again."
-        try:
-            return {"path": saving.keep_upload(self._folder, *file).name, "upload": remark}
-        except OSError as error:
-            remark += f" It is not kept beside the notebook: {error.strerror}."
-            kept = saving.keep_upload(Path(tempfile.mkdtemp()), *file)
-            return {"path": str(kept), "upload": remark}
+    def _set_left_out(self, rows: str) -> None:
+        self._choices["leave_out"] = rows
+        self._choices.pop(left_out.VALUES, None)
 
-    def _read(self) -> None:
-        options = {k: v for k, v in self._choices.items() if k in self._options and v != ""}
-        if str(options.get("header_line")).strip().isdecimal():
-            options["header_line"] = int(options["header_line"])
-        if _is_example(path := self._path):
-            options.setdefault("encoding", "utf-8")  # it is known, so no detector need be loaded
-        self.table, self._error, reading = pd.DataFrame(), "", Reading(**options)
-        try:
-            self.table = read(self._folder / os.path.expanduser(path), reading)
-        except OSError as error:
-            self._error = f"Cannot open “{path}”: {error.strerror}."
-        except ValueError as error:
-            self._error = f"Cannot read {quoted(path.name)}: {error}"
-            if "sheet=" in str(error):
-                self._error += " They are in the menu “sheet”."
-            elif "=" in str(error):
-                self._error += " The settings are under “How to read it”."
-                self._folded.selected_index = 0
-        self._grid.value, self._sheets = raw_grid(reading.top[:60]), reading.sheets
-        if not reading.cells:
-            for old in self._blocks.children:
-                close_all(old)
-            choose = functools.partial(setattr, self._fields["cells"], "value")
-            self._blocks.children = [button(block, choose) for block in reading.blocks[:20]]
+    def _lacks_columns(self) -> bool:
+        is_there = [self._choices.get(axis) in self.table for axis in "xy"]
+        return not self._file.problem and not all(is_there)
+
+    def _forget_columns(self) -> None:
+        for name in (*self.fields.for_columns, left_out.VALUES):
+            self._choices.pop(name, None)
+
+    def _read(self, is_new: bool = False) -> None:
+        self.report.say_for_now("Working…")
+        options = {name: self._choices.get(name, "") for name in READING_OPTIONS}
+        self._file = read_chosen(self._folder, self._path, options)
+        self.table = self._file.table
+        self._remarks = [] if self._file.problem else left_out.find_again(self.table, self._choices)
+        self.fields.show_file(self._file, is_new)
 
     def _settle(self, insist: bool = False, only_rows_changed: bool = False) -> None:
         """Complete the choices, show them, and redraw. To `insist` is to object to a wrong one."""
-        choices, problem, entries = self._choices, self._error, {}
-        for name, entries[name], suggestion in fields.menus(self.table, choices, self._of_classes):
-            if choices.get(name) not in entries[name]:
-                if insist and choices.get(name) and not problem:
-                    problem = f"There is no “{choices[name]}” in this file. Choose from the menus."
-                choices[name] = suggestion
-        entries["sheet"] = [*dict.fromkeys(["", *self._sheets, choices.get("sheet", "")])]
-        is_typed = not (choices.get("upload") or _is_example(self._path))
-        self._is_filling = True
-        for name, value in (dict.fromkeys(self._fields, "") | choices).items():
-            if name in self._fields and name != "upload":
-                shown = "" if name == "path" and not is_typed else value
-                fields.fill(self._fields[name], shown, entries.get(name))
-        self._is_filling = False
-        self._again.description = "Read the copy again" if choices.get("upload") else "Read again"
-        self._fields["sheet"].layout.display = None if len(entries["sheet"]) > 2 else "none"
-        self._fields["keep_codes"].layout.display = None if "codes" in self.table.attrs else "none"
+        self.report.say_for_now("Working…")
+        choices, problem, entries = self._choices, self._file.problem, {}
+        # While the file cannot be read, the choices are kept for when it can.
+        trial = dict(choices) if problem else choices
+        for name, entries[name], suggestion in suggestions.menus(
+            self.table, trial, self._of_classes
+        ):
+            if trial.get(name) in entries[name]:
+                continue
+            if not (insist and trial.get(name)):
+                trial[name] = suggestion
+            elif not problem:
+                menu = self.fields.by_name[name].description
+                problem = f"There is no {quoted(trial[name])} in this file. Choose under “{menu}”."
+        sheets = ["", *self._file.reading.sheets, choices.get("sheet", "")]
+        entries["sheet"] = list(dict.fromkeys(sheets))
+        is_typed = not (choices.get("upload") or is_example(self._path))
+        self.fields.show_choices(choices if is_typed else choices | {"path": ""}, entries)
+        left_out.note_values(self.table, choices)
 
-        every = self.data and (self.data.every or self.data) if only_rows_changed else None
+        every = (self.data.every or self.data) if self.data and only_rows_changed else None
         select = columns.classes if self._of_classes else columns.numbers
-        self.data, self.problem = None, problem
+        self.data, self.problem, self._text_column = None, problem, None
         try:
             if not problem:
                 every = every or select(self.table, choices)
                 self.data = columns.without_rows(every, self.table, choices)
+        except columns.HoldsText as error:
+            self.problem, self._text_column = str(error), error.column
         except ValueError as error:
             self.problem = str(error)
-        for explorer in self._explorers.values():
-            if not explorer.closed:
-                explorer.form = self
-                explorer.follow()
+        for explorer in self._live_explorers():
+            explorer.follow(self)
         self._describe()
 
-    def _remember(self, explorer: str = "", settings: object = None) -> None:
-        """Store the choices, if the file is the reader's own. The examples start afresh."""
-        if explorer:
-            self._choices["explorers"] = self._choices.get("explorers", {}) | {explorer: settings}
-        is_own = not _is_example(self._path)
+    def _store(self, again: bool = False) -> None:
+        if not (self._memory and self._has_stored):
+            return
+        self.fields.offer_choices({}, self._start_from)
+        choices = {} if is_example(self._path) else self._choices | {"explorers": self._settings()}
         try:
-            if self._remembers and (is_own or self._is_stored):
-                saving.store(self._folder, self._cell, self._choices if is_own else {})
-                self._is_stored = is_own
+            self._memory.store(choices, self.report, again=again)
         except (OSError, ValueError) as error:
             self._describe(f" Your choices will not outlast this cell: {error}.")
 
     def _describe(self, trouble: str = "") -> None:
-        choices, (rows, count) = self._choices, self.table.shape
-        size = f"{rows:,} rows, {count} column{'s' * (count != 1)}"
-        opening = f"Read {self._path.name}: {size}.{choices.get('upload', '')}"
-        notes = self.table.attrs.get("notes", [])
-        if "text where numbers belong" in self.problem:  # one fault gets one message
-            notes = [note for note in notes if "kept as text" not in note]
-        more = [f"There are {len(notes) - 8} more notes in table.attrs."] * (len(notes) > 8)
-        remarks = [*notes[:8], *more, *(self.data.remarks if self.data else ())]
-        top, problem = preview(self.table, [choices["x"], choices["y"]]), self.problem + trouble
-        status = paragraph(" ".join(remarks)) + paragraph(problem, "bayeslab-problem")
-        page = (paragraph(opening) + top._repr_html_()) * bool(rows)
-        lines = [opening, repr(top)] * bool(rows) + [*remarks, problem]
-        self.say("\n".join(filter(None, lines)), f'{page}<div role="status">{status}</div>')
-
-
-def _is_example(path: Path) -> bool:
-    return path.parent == example("any").parent
+        remarks = [*self._remarks, *(self.data.remarks if self.data else ())]
+        problem = (self.problem + trouble).strip()
+        self.report.say(*describe(self.table, self._choices, remarks, problem, self._text_column))

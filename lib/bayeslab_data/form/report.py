@@ -1,20 +1,25 @@
 """What a form says: its words as HTML, and a still copy of them for the saved notebook."""
 
-import html
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 import pandas as pd
-from IPython.display import DisplayHandle, display
 
+from bayeslab_data.form.columns import Choices, counted
+from bayeslab_data.form.linked_explorers import LOCK
 from bayeslab_data.scales import shortened
 from bayeslab_data.tables.blocks import column_letters
 from bayeslab_data.tables.cells import POINT
 from bayeslab_data.tables.reading import Row
+from bayeslab_draw.markup import escaped
+from bayeslab_draw.picture import Bundle
+from bayeslab_draw.scripted_widget import Message, synced
+from bayeslab_draw.still import STILL_SCRIPT, WidgetWithStill, new_name
 from bayeslab_draw.table import Table, table
 
-_VIEW = "application/vnd.jupyter.widget-view+json"
+_MOST_NOTES = 8
 _STYLESHEET = """<style>
 .bayeslab-picker { --jp-widgets-font-size: max(14px, 0.8 * var(--jp-content-font-size1)); }
 .bayeslab-report p { line-height: 1.4; margin: 0.3em 0; overflow-wrap: anywhere; }
@@ -24,46 +29,71 @@ _STYLESHEET = """<style>
 .bayeslab-grid td:first-child { font-weight: bold; }
 .jp-OutputArea-child:has(.bayeslab-picker) + .jp-OutputArea-child { display: none; }
 </style>"""
-# JupyterLab's "model not found", in the output above the still, is text with no element in it.
-_HUSH = ".jp-OutputArea-child:has(+*>*>.bayeslab-kept)>.jp-OutputArea-output:not(:has(*))"
 
 
-class Shown:
-    """A widget that ends with a report, and a second output with its words for a saved notebook."""
+class Report(WidgetWithStill):
+    """Words under some `fields`, together in `box`. `on_opened` is called when a page loads it."""
 
-    def __init__(self, *children: widgets.Widget) -> None:
-        self._report = widgets.HTML().add_class("bayeslab-report")
-        self.widget = widgets.VBox([*children, self._report]).add_class("bayeslab-picker")
-        self._still, self._output, self._is_shown = {"text/plain": ""}, DisplayHandle(), False
+    _esm = synced(STILL_SCRIPT + "\nexport default withStill();")
 
-    def say(self, words: str, page: str = "", is_live: bool = True) -> None:
-        page = page or f'<div role="status">{paragraph(words)}</div>'
-        kept = f'<div class="bayeslab-kept"><style>{_HUSH}{{display:none}}</style>{page}</div>'
-        self._report.value = _STYLESHEET + page * is_live
-        self._still = {"text/html": kept, "text/plain": words}
-        if self._is_shown:
-            self._output.update(self._still, raw=True)
+    def __init__(
+        self, *fields: widgets.Widget, on_opened: Callable[[], None] | None = None
+    ) -> None:
+        self.words, self._page, self._on_opened = "", "", on_opened
+        super().__init__(LOCK, new_name())
+        self.live = widgets.HTML(_STYLESHEET).add_class("bayeslab-report")
+        self.box = widgets.VBox([self, *fields, self.live]).add_class("bayeslab-picker")
 
-    def __repr__(self) -> str:
-        return self._still["text/plain"]
+    def say(self, words: str, page: str = "", *, is_live: bool = True) -> None:
+        """Show `page`, or else `words`. If it is not live, only the still copy has it."""
+        self.words, self._page = words, page or status(paragraph(words))
+        self.live.value = _STYLESHEET + (self._page if is_live else "")
+        self.update_still()
 
-    def _ipython_display_(self) -> None:
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
-        display({_VIEW: view}, raw=True)
-        self._output.display(self._still, raw=True)
-        self._is_shown = True
+    def say_for_now(self, words: str) -> None:
+        """Words that will soon be replaced, and that a saved notebook should not hold."""
+        self.live.value = _STYLESHEET + status(paragraph(words))
 
+    def show(self) -> None:
+        self.show_with_still(self.box, self.still())
 
-def button(label: str, action: Callable[[str], None]) -> widgets.Button:
-    made = widgets.Button(description=label, layout={"width": "max-content"})
-    made.on_click(lambda _: action(label))
-    return made
+    def still(self) -> Bundle:
+        return self.as_still(self._page, self.words)
+
+    def receive(self, message: Message, content: bytes = b"") -> None:
+        with LOCK:
+            super().receive(message)
+            if "opened" in message and self._on_opened:
+                self._on_opened()
 
 
 def paragraph(words: str, style: str = "") -> str:
-    # Each "$" has a span to itself, so that MathJax does not pair two into a formula.
-    text = html.escape(words).replace("$", "<span>$</span>")
-    return f'<p class="{style}">{text}</p>' if words else ""
+    return f'<p class="{style}">{escaped(words)}</p>' if words else ""
+
+
+def status(page: str) -> str:
+    """A screen reader reads this out when it changes."""
+    return f'<div role="status">{page}</div>'
+
+
+def describe(
+    read: pd.DataFrame, choices: Choices, remarks: list[str], problem: str, text_column: str | None
+) -> tuple[str, str]:
+    """A form's report, as words and as HTML. If `problem` is about a `text_column`, no note is."""
+    notes = read.attrs.get("notes", [])
+    if text_column is not None:
+        notes = [note for note in notes if "kept as text" not in note]
+    if len(notes) > _MOST_NOTES:
+        more = f"The form's table.attrs has all {len(notes)} notes."
+        notes = [*notes[:_MOST_NOTES], more]
+    lines = [*notes, *remarks]
+    page = status(paragraph(" ".join(lines)) + paragraph(problem, "bayeslab-problem"))
+    if len(read):
+        size = f"{counted(len(read), 'row')}, {counted(read.shape[1], 'column')}"
+        opening = f"Read {Path(choices['path']).name}: {size}.{choices.get('upload', '')}"
+        top = preview(read, [choices["x"], choices["y"]])
+        lines, page = [opening, repr(top), *lines], paragraph(opening) + top._repr_html_() + page
+    return "\n".join(filter(None, [*lines, problem])), page
 
 
 def preview(read: pd.DataFrame, chosen: Sequence[str | None]) -> Table:
@@ -74,7 +104,7 @@ def preview(read: pd.DataFrame, chosen: Sequence[str | None]) -> Table:
     for at, name in enumerate(read, 1):
         if name in [*chosen, *others[:4]]:
             heading = shortened(name, 24)
-            cells[heading + f" ({at})" * (heading in cells)] = [*map(_cell, ends[name])]
+            cells[f"{heading} ({at})" if heading in cells else heading] = [*map(_cell, ends[name])]
     return table(cells)
 
 

@@ -1,23 +1,28 @@
-"""What a form writes beside the notebook: uploads, choices and results. Nothing is overwritten."""
+"""What a form writes beside the notebook: uploads and results. Nothing is overwritten."""
 
 import contextlib
 import itertools
-import json
-import os
 import re
+import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from bayeslab_data import writing
 from bayeslab_draw.picture import Picture
 
-CHOICES = "own_data_choices.json"
+
+def keep_upload(folder: Path, name: str, content: bytes) -> tuple[str, str]:
+    """The path of a copy of an upload, from `folder`, and what to tell the reader about it."""
+    remark = " It is a copy of your upload: if you change the original, upload it again."
+    try:
+        return _file_with(folder, name, content).name, remark
+    except OSError as error:
+        elsewhere = _file_with(Path(tempfile.mkdtemp()), name, content)
+        return str(elsewhere), f"{remark} It is not kept beside the notebook: {error.strerror}."
 
 
-def keep_upload(folder: Path, name: str, content: bytes) -> Path:
+def _file_with(folder: Path, name: str, content: bytes) -> Path:
     """A file with this content, under this name or the first free one like it."""
     for path in _names_like(folder, name):
         with contextlib.suppress(FileExistsError), path.open("xb") as file:
@@ -52,34 +57,3 @@ def _harmless(name: str) -> str:
 def _names_like(folder: Path, name: str) -> Iterator[Path]:
     yield (path := folder / _harmless(name))
     yield from (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
-
-
-def recall(folder: Path, cell: str) -> dict[str, Any]:
-    """The choices made in this cell: by this notebook or, in case it was renamed, the latest."""
-    with contextlib.suppress(OSError, ValueError):
-        by_notebook = _forms(folder).get(cell, {})
-        return by_notebook.get(_notebook(), [{}, *by_notebook.values()][-1])
-    return {}
-
-
-def store(folder: Path, cell: str, choices: dict[str, Any]) -> None:
-    forms = _forms(folder)
-    forms.setdefault(cell, {}).pop(_notebook(), None)
-    forms[cell][_notebook()] = choices
-    text = json.dumps({"bayeslab choices": 1, "forms": forms}, indent=1)
-    writing.replace(folder / CHOICES, text.encode())
-
-
-def _notebook() -> str:
-    return Path(os.environ.get("JPY_SESSION_NAME", "")).name
-
-
-def _forms(folder: Path) -> dict[str, Any]:
-    if not (folder / CHOICES).exists():
-        return {}
-    with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
-        stored = json.loads((folder / CHOICES).read_bytes())
-        each = (choices for form in stored["forms"].values() for choices in form.values())
-        if stored["bayeslab choices"] == 1 and all(isinstance(choices, dict) for choices in each):
-            return stored["forms"]
-    raise ValueError(f"{CHOICES} is damaged, or holds something else. Move it away")

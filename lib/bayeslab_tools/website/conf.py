@@ -72,7 +72,7 @@ def _skip_children() -> None:
 
 def _write_explorers(app: Any) -> None:
     """The widget's module as a plain script, since a browser loads no module from a folder."""
-    controls = re.sub(r"(?m)^export (default)?", lambda at: "void" if at[1] else "", widget.SCRIPT)
+    controls = re.sub(r"(?m)^export ", "", widget.SCRIPT)
     ours = (runtime.BROWSER / "explorers.js").read_text(encoding="utf-8")
     static = Path(app.outdir, "_static")
     static.mkdir(parents=True, exist_ok=True)

@@ -63,13 +63,13 @@ class Figures:
 
     def frames(self, explorer: Explorer) -> dict[str, Any]:
         """Python's answer to each move of the main control alone, for explorers.js."""
-        controls, start = explorer.controls, dict(explorer._state)
+        controls, start = explorer.controls, dict(explorer.state)
         main = next((n for kind in _MAIN for n in controls if isinstance(controls[n], kind)), "")
         side = "xy".index(controls[main].moves[-1]) if type(controls.get(main)) is Handle else None
         stops = _stops(controls[main], start[main], side) if main else []
         answers = []
         for state in [*(start | {main: stop} for stop in stops if stop != start[main]), start]:
-            explorer._move(state)
+            explorer.move(state)
             answers.append([protocol.answer(explorer, {"screen": s}) for s in _SCREENS])
         layouts = []
         for screen, (*others, opening) in zip(_SCREENS, zip(*answers)):

@@ -136,8 +136,9 @@
     );
 
     function isForTheTarget({ key, target, shiftKey }) {
+      const isNumberBox = target.matches("[type=number], [role=spinbutton]");
+      if (isNumberBox) return key === "." || key.startsWith("Arrow");
       if (target.isContentEditable || target.matches(TEXT_BOXES)) return !key.startsWith("Page");
-      if (target.type === "number") return key === "." || key.startsWith("Arrow");
       const mayTakeIt = cameByTab || shiftKey || key === "ArrowUp" || key === "ArrowDown";
       return mayTakeIt && key.startsWith("Arrow") && target.matches(CONTROLS);
     }

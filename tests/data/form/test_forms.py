@@ -8,6 +8,7 @@ import pytest
 
 from bayeslab import own_data
 from bayeslab_data.form import picker
+from bayeslab_draw.running_cell import RunningCell
 from support.drawing import assert_words_fit, axes_of, values_to_try
 from support.forms import captions, given, run_in, second_run, upload
 from support.lessons import mark
@@ -126,7 +127,7 @@ def test_names_stay_text(scratch):
     form, explorers = given(scratch, "numbers", {"_x": T, name: NOISE})
     panel = explorers[0].picture.panels[0]
     assert (panel.x.label, panel.y.label) == ("_x", name)
-    assert "<b>" not in form._report.value and "&lt;b&gt;_" in form._report.value
+    assert "<b>" not in form.report.live.value and "&lt;b&gt;_" in form.report.live.value
 
 
 def test_a_long_file_is_sampled_for_drawing_but_not_for_fitting(scratch):
@@ -151,7 +152,7 @@ def test_the_cell_can_name_a_path_columns_and_reading_options(tmp_path):
 
 
 def test_explorers_follow_a_form_whose_cell_is_run_again(monkeypatch, tmp_path):
-    monkeypatch.setattr(picker, "get_ipython", object)
+    monkeypatch.setattr(picker, "running_cell", lambda: RunningCell("cell", "run", {}))
     monkeypatch.setattr(picker, "_latest", {})
     explorer = run_in(tmp_path).explorers[1]
     form = own_data.pick_numbers(own_data.example("penguins.csv"), "bill_length_mm", "body_mass_g")

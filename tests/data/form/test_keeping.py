@@ -1,5 +1,6 @@
-"""A result that a student can keep: uploads, choices, rows left out, and saved numbers."""
+"""A result that a student can keep: uploads, rows left out, and saved numbers."""
 
+import re
 import subprocess
 import sys
 import warnings
@@ -11,11 +12,11 @@ import pytest
 from matplotlib import font_manager
 
 from bayeslab import own_data
-from bayeslab_data.form import picker
+from bayeslab_data.form import saving
 from bayeslab_data.scales import Scale, drawable
 from bayeslab_draw import protocol
-from support.forms import captions, click, dropped_ball, given, run_in, second_run, upload
-from support.lessons import Lesson, mark
+from support.forms import Notebook, captions, click, dropped_ball, given, second_run, upload
+from support.lessons import mark
 
 FILES = Path(__file__).parents[1] / "tables" / "files"
 
@@ -24,10 +25,7 @@ FILES = Path(__file__).parents[1] / "tables" / "files"
 def new_form(monkeypatch, tmp_path):
     """Makes lesson 10's first form as a new kernel in `tmp_path` would."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(picker, "get_ipython", object)
-    monkeypatch.setattr(picker, "_latest", {})
-    monkeypatch.setenv("JPY_SESSION_NAME", "10_your_own_data.ipynb")
-    return lambda: own_data.pick_numbers(own_data.example("engel.csv"), x="income", y="food")
+    return Notebook().run
 
 
 def test_an_upload_is_kept_and_overwrites_nothing(new_form, tmp_path):
@@ -38,48 +36,9 @@ def test_an_upload_is_kept_and_overwrites_nothing(new_form, tmp_path):
     assert {p.name for p in tmp_path.glob("*.csv")} == {"drop.csv", "drop (2).csv", "drop (3).csv"}
     assert (tmp_path / "drop.csv").read_text() == "mine"
     assert "Read drop (2).csv" in repr(form) and "upload it again" in repr(form)
-    assert form._again.description == "Read the copy again"
+    assert form.fields.read_again.description == "Read the copy again"
     upload(form, dropped_ball(), "../up.csv")
     assert (tmp_path / "_up.csv").exists()
-
-
-@pytest.mark.slow
-def test_choices_and_settings_outlast_the_kernel(new_form, tmp_path):
-    first = run_in(tmp_path)
-    upload(first.names.numbers, dropped_ball())
-    first.explorers[1].set(degree=2, at=0.25)
-    click(first.explorers[1], 0.175)
-    first.explorers[0].set(noise="growing")
-    before = repr(first.names.numbers), [*map(repr, first.explorers)]
-    for latest in (picker._latest, {}):  # Run All, and then a restart
-        picker._latest = latest
-        again = run_in(tmp_path)
-        assert (repr(again.names.numbers), [*map(repr, again.explorers)]) == before
-    assert "row 8" in before[0] and "predict at: 0.25" in before[1][1]
-
-
-def test_whose_choices_a_form_takes(new_form, monkeypatch):
-    upload(new_form(), dropped_ball(), "first.csv")
-    monkeypatch.setenv("JPY_SESSION_NAME", "a copy.ipynb")
-    assert "Read first.csv" in repr(form := new_form())
-    upload(form, dropped_ball(), "second.csv")
-    monkeypatch.setenv("JPY_SESSION_NAME", "10_your_own_data.ipynb")
-    assert "Read first.csv" in repr(new_form())
-    assert "Read penguins" in repr(own_data.pick_numbers(own_data.example("penguins.csv")))
-    Path("first.csv").unlink()
-    assert "Cannot open “first.csv”" in repr(form := new_form())
-    form._changed("Start again")
-    assert "Read engel.csv" in repr(form) and repr(new_form()) == repr(form)
-    monkeypatch.setenv("JPY_SESSION_NAME", "a copy.ipynb")
-    monkeypatch.setenv("BAYESLAB_EXAMPLES_ONLY", "1")
-    assert "Read engel.csv" in repr(new_form())
-
-
-def test_another_file_with_the_name_of_the_choices_is_left_alone(new_form):
-    Path("own_data_choices.json").write_text("[1, 2")
-    upload(form := new_form(), dropped_ball())
-    assert form.data and "will not outlast" in repr(form)
-    assert Path("own_data_choices.json").read_text() == "[1, 2"
 
 
 @pytest.mark.slow
@@ -126,7 +85,7 @@ def test_a_typed_input_is_in_the_columns_own_units():
     assert "outside your data" in captions([result])
 
 
-@pytest.mark.parametrize("name", ["id", "Student ID", "PassengerId", "No.", "trial", ""])
+@pytest.mark.parametrize("name", ["id", "Student ID", "PassengerId", "No.", "trial", "", "student"])
 def test_the_form_does_not_start_on_ids(new_form, name):
     table = {name: range(1, 26)} | {k: v for k, v in dropped_ball().items() if k != "id"}
     for order in (table, dict(sorted(table.items(), key=lambda item: item[0] == name))):
@@ -134,6 +93,111 @@ def test_the_form_does_not_start_on_ids(new_form, name):
         assert (form.data.x_scale.name, form.data.y_scale.name) == ("time (s)", "height (m)")
     upload(form, {"id": range(25), "y": table["height (m)"]})
     assert "looks like ids" in form.problem
+
+
+@pytest.mark.parametrize("name", ["Matrikelnummer", "candidate", "leerling", "学号"])
+@pytest.mark.parametrize("step", [1, 37])
+def test_the_class_form_does_not_start_on_student_numbers(new_form, name, step):
+    rng = np.random.default_rng(0)
+    table = {name: 2023001 + step * np.arange(40), "attendance": rng.integers(0, 20, 40)}
+    form = new_form(lambda: own_data.pick_classes(own_data.example("penguins.csv")))
+    upload(form, table | {"result": ["pass", "fail"] * 20})
+    assert "The input is “attendance”, and the class is “result”." in repr(form)
+
+
+def test_a_file_named_in_the_givens_replaces_the_examples_columns(new_form):
+    pd.DataFrame(dropped_ball() | {"hit": [0, 1] * 12 + [0]}).to_csv("drop.csv", index=False)
+    form = own_data.pick_numbers("drop.csv", x="income", y="food")
+    assert "The input is “time (s)”, and the target is “height (m)”." in repr(form)
+    form = own_data.pick_classes("drop.csv", "body_mass_g", "species", "Gentoo", "Adelie")
+    assert form.data.classes == ("0", "1")
+
+
+def test_a_mistyped_column_stops_the_form_with_its_menu_blank(new_form):
+    pd.DataFrame(dropped_ball()).to_csv("drop.csv", index=False)
+    form = own_data.pick_numbers("drop.csv", x="Time", y="height (m)")
+    assert form.problem == "There is no “Time” in this file. Choose under “input”."
+    assert form.fields.by_name["x"].value is None
+    form.set(x="time (s)")
+    assert len(form.data.x) == 25
+
+
+def test_each_value_that_an_error_suggests_has_a_button(new_form):
+    rows = "".join(f"{n}\t{n},{n * n % 7}50\n" for n in range(1, 9))
+    upload(form := new_form(), f"x\ty\n{rows}")
+    buttons = {each.description: each for each in form.fields.answers.children}
+    assert form.fields.folded.selected_index == 0
+    for label, first in (('decimal=","', 1.15), ('decimal="."', 1150)):
+        buttons[label].click()
+        assert form.data.y[0] == first
+
+
+def test_an_error_that_asks_for_no_option_points_to_none(new_form):
+    upload(form := new_form(), "", "a=b.csv")
+    assert "How to read it" not in form.problem and form.fields.folded.selected_index is None
+
+
+def send(form, content, size=None, piece=100):
+    """Upload as upload.js does, and return Python's last answer."""
+    answers, button = [], form.fields.upload
+    button.tell_page = answers.append
+    about = {"upload": "one", "name": "sent.csv", "size": size or len(content)}
+    for at in range(0, len(content), piece):
+        button.receive(about | {"at": at}, content[at : at + piece])
+    return answers[-1]
+
+
+def test_an_upload_comes_in_pieces_and_one_that_cannot_says_why(new_form):
+    form, content = new_form(), pd.DataFrame(dropped_ball()).to_csv(index=False).encode()
+    assert "over the limit of 50 MB" in send(form, content, size=50_000_001)["problem"]
+    send(form, content[:100], size=len(content))
+    form.fields.upload.tell_page = (answers := []).append
+    skipping = {"upload": "one", "name": "sent.csv", "size": len(content), "at": 200}
+    form.fields.upload.receive(skipping, content[200:])
+    assert "did not arrive whole" in answers[0]["problem"] and not Path("sent.csv").exists()
+    assert send(form, content)["have"] == len(content)
+    assert Path("sent.csv").read_bytes() == content and "Read sent.csv" in repr(form)
+
+
+def legend(explorer):
+    figure = explorer.figure()
+    (key,) = filter(None, [*figure.legends, *(axes.get_legend() for axes in figure.axes)])
+    return {text.get_text() for text in key.get_texts()}
+
+
+def test_a_saved_figure_lists_rows_left_out_only_if_there_are_some():
+    form, (result, *_) = given(second_run(), "numbers", dropped_ball())
+    plain = {"data", "95% predictive band", "MAP", "ML", "your input"}
+    assert legend(result) == plain
+    form.set(leave_out="8")
+    assert legend(result) == plain | {"left out", "MAP with every row"}
+
+
+@pytest.mark.parametrize("names", ["t (s),h (mm)", "t [s],h [mm]", "t / s,h / mm", "t,h\ns,mm"])
+def test_a_prediction_and_the_noise_have_their_units(names):
+    rows = "".join(f"\n{n},{2 * n + n % 2}" for n in range(20))
+    _, (result, *_) = given(second_run(), "numbers", names + rows)
+    result.set(at=4, degree=1, noise="constant")
+    number = r"[\d.]+ mm"
+    assert re.search(f"noise sd {number}.", result.picture.caption)
+    assert re.search(
+        f"At t = 4 s, h is {number}, with 95% between {number} and {number}", result.picture.caption
+    )
+
+
+def test_the_save_button_takes_its_words_back_at_any_change(monkeypatch):
+    monkeypatch.setattr(saving, "keep_results", lambda *_: Path("mine results"))
+    form, (result, *_) = given(second_run(), "numbers", dropped_ball())
+    button = form.save_button()
+    for change in (
+        lambda: result.set(degree=3),
+        lambda: form.set(leave_out="8"),
+        lambda: upload(form, dropped_ball(1)),
+    ):
+        button.press()
+        assert "Saved in the folder “mine results”" in repr(button)
+        change()
+        assert "Saved" not in repr(button)
 
 
 def test_a_code_is_not_fitted_unasked(new_form):
@@ -145,14 +209,19 @@ def test_a_code_is_not_fitted_unasked(new_form):
 
 def test_a_table_is_chosen_from_the_raw_grid_and_a_sheet_from_a_menu(new_form):
     (form := new_form()).set(path=str(FILES / "side_by_side.xlsx"))
-    assert form.data is None and "<th>F</th>" in form._grid.value and "a remark" in form._grid.value
-    form._blocks.children[1].click()
+    assert form.data is None and "<th>F</th>" in form.fields.grid.value
+    assert "a remark" in form.fields.grid.value
+    form.fields.answers.children[1].click()
     assert form.data.x.tolist() == [*range(10, 90, 10)]
     with pd.ExcelWriter("two.xlsx") as book:
         for seed in (0, 1):
             pd.DataFrame(dropped_ball(seed)).to_excel(book, sheet_name=f"Run {seed}", index=False)
     form.set(path="two.xlsx")
-    assert [label for label, _ in form._fields["sheet"].options] == ["detect", "Run 0", "Run 1"]
+    assert [label for label, _ in form.fields.by_name["sheet"].options] == [
+        "detect",
+        "Run 0",
+        "Run 1",
+    ]
     form.set(sheet="Run 1")
     assert np.array_equal(new_form().data.y, dropped_ball(1)["height (m)"])
 
@@ -177,17 +246,9 @@ def test_the_font_has_every_letter_that_is_drawn():
 def test_scales_need_no_matplotlib():
     code = """
 import sys
+from bayeslab_data.form import saving
 from bayeslab_data.scales import Scale
 assert Scale("größe", dates=True).axis(0, 99, "input", room=80).label == "größe"
 assert "matplotlib" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
-
-
-@pytest.mark.slow
-def test_a_changed_given_overrules_a_remembered_setting(new_form, tmp_path):
-    first = run_in(tmp_path)
-    upload(first.names.classes, {"x": range(20), "y": [0, 1] * 10})
-    first.explorers[3].set(miss=7, alarm=3)
-    values = Lesson(first.path, miss=20).explorers[3].values
-    assert (values["miss"], values["alarm"]) == (20, 3)
