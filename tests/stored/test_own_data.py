@@ -1,4 +1,4 @@
-"""The choices that version 0.2 kept beside lesson 10."""
+"""The choices that version 0.2 kept beside “Your own data”."""
 
 import shutil
 from pathlib import Path

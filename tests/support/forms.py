@@ -31,7 +31,7 @@ def second_run():
 
 
 class Notebook:
-    """Lesson 10's first form in a notebook called `name`, in the current folder.
+    """Lesson 13's first form in a notebook called `name`, in the current folder.
 
     It stands for the page: it holds the metadata of the form's cell, and `can_edit` it or not.
     tests/browser/test_saving.py does the same with a real one.

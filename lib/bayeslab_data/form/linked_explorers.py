@@ -120,9 +120,11 @@ class LinkedExplorer(Explorer):
         return {name: c for name, c in self.controls.items() if not isinstance(c, LeaveOut)}
 
     def _take_up_data(self) -> State:
+        if (data := self.form.data) is None:
+            return {}
         changes: State = {}
-        for name, control in self.controls.items() if (data := self.form.data) else ():
-            every = data.every or data
+        every = data.every or data
+        for name, control in self.controls.items():
             if isinstance(control, TypedInput):
                 if (start := data.x_scale.to_type(every.x)) != control.start:
                     control.start = changes[name] = start

@@ -1,4 +1,4 @@
-"""Lesson 10's forms, and the explorers that follow them, on awkward files."""
+"""Lesson 13's forms, and the explorers that follow them, on awkward files."""
 
 import re
 

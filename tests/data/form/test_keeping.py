@@ -23,7 +23,7 @@ FILES = Path(__file__).parents[1] / "tables" / "files"
 
 @pytest.fixture
 def new_form(monkeypatch, tmp_path):
-    """Makes lesson 10's first form as a new kernel in `tmp_path` would."""
+    """Makes lesson 13's first form as a new kernel in `tmp_path` would."""
     monkeypatch.chdir(tmp_path)
     return Notebook().run
 
