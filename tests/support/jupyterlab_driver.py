@@ -175,7 +175,7 @@ class Tab:
         self.page.evaluate(
             f"""() => {{
                 window.isSaved = false;
-                {PANEL}.context.saveState.connect((_, stage) => (isSaved ||= stage === 'completed'));
+                {PANEL}.context.saveState.connect((_, now) => (isSaved ||= now === 'completed'));
             }}"""
         )
         self.page.keyboard.press("ControlOrMeta+s")
