@@ -160,6 +160,23 @@ def test_canvas_gradebook(capsys):
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "grade"),
+    [
+        ("Points Possible", "Points\N{NO-BREAK SPACE}Possible", "26"),
+        ("Points Possible", "Punkte", "26"),
+        (",51,", ",51.0,", "26"),
+        ("    Points Possible,,,,,5.00,32.00,(read only)\n", "", None),
+    ],
+)
+def test_a_canvas_grade_is_scaled_or_left_out(capsys, old, new, grade):
+    ROSTER.write_text(GRADEBOOK.replace("16.00", "32.00").replace(old, new), encoding="utf-8")
+    source = hand_in(Path("in"), {f"leeann_51_990001_{FILE}": RIGHT})
+    mark(source, OUT, "--roster", ROSTER, "--column", "bayes")
+    assert {row[0]: row[-1] for row in gradebook()}.get("Lee, Ann") == grade
+    assert ('lost its row "Points Possible"' in capsys.readouterr().out) == (grade is None)
+
+
+@pytest.mark.parametrize(
     "roster",
     [
         "Ann Lee\nV00922222\nCy Oh\n",

@@ -4,6 +4,7 @@ Its importer posts every cell that differs from the live grade, an empty one too
 holds no grade but ours, and no row with an empty grade.
 """
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -68,20 +69,30 @@ class Canvas(Roster):
         return spreadsheets.write(table)
 
     def _maxima(self) -> list[str]:
-        return next((row for row in self.rows if "points possible" in "".join(row).lower()), [])
+        """The row "Points Possible": the one above the students that has numbers in it."""
+        above = itertools.takewhile(lambda row: not self._is_student(row), self.rows)
+        named = [row for row in self.rows if "points possible" in spelling(" ".join(row))]
+        numeric = [row for row in above if any(map(spreadsheets.number, row))]
+        return next(iter(named + numeric), [])
+
+    def _reason_to_withhold(self, position: int, own: Sequence[MarksRow]) -> str:
+        if not self._maxima():
+            return 'the roster has lost its row "Points Possible"; give a new export as --roster'
+        return super()._reason_to_withhold(position, own)
 
     def _out_of(self, column: int) -> float | None:
         return spreadsheets.number(maxima[column]) if (maxima := self._maxima()) else None
 
     def _is_student(self, row: list[str]) -> bool:
-        return any(map(str.isdigit, self._under("id", row)))
+        return self._platform_id(row)[1].isdigit()
 
     def _known_as(self, row: list[str]) -> list[str]:
         name = ", ".join(self._under("student|lastname|firstname", row))
         return [name, *self._under("sis (user|login) id", row)]
 
     def _platform_id(self, row: list[str]) -> tuple[str, str]:
-        return "canvas", self._under("id", row)[0]
+        cell = "".join(self._under("id", row)[:1])
+        return "canvas", re.sub(r"[.,]0+$", "", cell)  # pandas saves 51 as 51.0
 
     def _choose_columns(
         self, students: Mapping[str, Student], request: Request
