@@ -33,6 +33,7 @@ _DOCUMENT = re.compile(r"(?i).*\.(txt|md|tex|png|jpe?g|heic|gif|webp|ipynb)")
 
 def attach(claims: Sequence[Claim], contents: Contents) -> None:
     """Fill in `beside`, `documents` and `doubts` of each notebook in one assignment."""
+    claims = [claim for claim in claims if not uploads.is_installed_package(claim.path)]
     strays = _adopt_strays(claims, contents)
     by_owner = defaultdict(list)
     for claim in claims:
@@ -133,7 +134,7 @@ def _collect(
     chosen: dict[str, Submission] = {}
     lacking: set[str] = set()
     unread, seen = [file], {file.file}
-    while unread:  # a module may ask for more
+    while unread and len(chosen) <= MOST_FILES:  # a module may ask for more
         code = _code(unread.pop(), contents)
         for path, fitting in _fitting(code, candidates).items():
             if not fitting:
@@ -158,20 +159,24 @@ def _collect(
 def _fitting(code: str, candidates: Sequence[_Candidate]) -> dict[str, list[_Candidate]]:
     """For each path that `code` may open, the files that could be meant."""
     found: dict[str, list[_Candidate]] = defaultdict(list)
+    by_name = defaultdict(list)
+    for each in candidates:
+        for name in each.names:
+            by_name[name].append(each)
     for asked in sorted(_asked_for(code)):
         path = asked if _is_safe(asked) else re.split(r"[/\\]", asked)[-1]
         if path.endswith("/__init__.py"):  # every package has one
-            found[path] += [each for each in candidates if f"/{each.path}".endswith(f"/{path}")]
+            found[path] += [e for e in by_name["__init__.py"] if f"/{e.path}".endswith(f"/{path}")]
         elif _is_safe(path):
-            found[path] += [each for each in candidates if _base(path) in each.names]
+            found[path] += by_name[_base(path)]
     # Code can also put a name together, or list a folder.
     words = set(re.findall(r"\w+", code))
     for each in candidates:
-        path = PurePosixPath(each.path)
-        if each.file.is_notebook or uploads.is_document(path.name) or not _is_safe(each.path):
+        own = PurePosixPath(each.path)
+        if each.file.is_notebook or uploads.is_document(own.name) or not _is_safe(each.path):
             continue
-        is_data = path.suffix not in ("", ".py")
-        if PurePosixPath(path.parts[0]).stem in words or (is_data and path.suffix in code):
+        is_data = own.suffix not in ("", ".py")
+        if PurePosixPath(own.parts[0]).stem in words or (is_data and own.suffix in code):
             found[each.path].append(each)
     return found
 

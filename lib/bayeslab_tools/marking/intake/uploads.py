@@ -47,9 +47,19 @@ def is_document(name: str) -> bool:
     return bool(_DOCUMENT.search(name))
 
 
+def is_installed_package(parts: tuple[str, ...]) -> bool:
+    """Some students hand in their whole environment, with many thousands of files."""
+    return "site-packages" in parts[:-1]
+
+
+def _is_left_unread(parts: tuple[str, ...]) -> bool:
+    return is_document(parts[-1]) or is_installed_package(parts)
+
+
 def _has_cells(content: bytes) -> bool:
     opening = decode(content[:100_000]).text
-    return opening.lstrip().startswith("{") and bool(re.search(r'"(cell_type|nbformat)"', opening))
+    has_a_cell = '"cells"' in opening and '"cell_type"' in opening
+    return opening.lstrip().startswith("{") and (has_a_cell or '"nbformat"' in opening)
 
 
 def find(source: Path, out: Path) -> Iterator[Upload]:
@@ -108,7 +118,7 @@ def _in_folder(root: Path, out: Path) -> Iterator[Upload]:
 
 
 def _on_disk(path: Path, parts: tuple[str, ...]) -> Iterator[Upload]:
-    if is_document(parts[-1]) or not path.is_file():
+    if _is_left_unread(parts) or not path.is_file():
         yield Upload(parts)
         return
     try:
@@ -141,7 +151,7 @@ def _in_zip(source: Path | io.BytesIO, above: tuple[str, ...], depth: int = 0) -
                 yield Upload(above + inner[: inner.index(hidden) + 1])
             elif member.is_dir():
                 yield Upload((*parts, ""))
-            elif is_document(parts[-1]) or (depth and _is_zip(parts)):
+            elif _is_left_unread(parts) or (depth and _is_zip(parts)):
                 yield Upload(parts)
             else:
                 yield from _member(archive, member, parts)
