@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 
 from bayeslab_tools import identity, kernel, notebook_files, stale_numbers
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.handout import contents, course_copy, outgoing
+from bayeslab_tools.handout import contents, copy_record, outgoing
 from bayeslab_tools.sheets import generate, keys, outline
 
 _FOLDERS = (".", "solutions", f"{contents.PRIVATE}/solutions")
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _course_here() -> list[Path]:
-    if Path("notebooks").is_dir() and not Path(course_copy.RECORD).exists():
+    if Path("notebooks").is_dir() and not Path(copy_record.NAME).exists():
         return _expand(Path("notebooks"))
     if not contents.notebooks(Path()):
         raise CourseError("there is no course in this folder: name a notebook, or a folder of them")
@@ -104,7 +104,7 @@ def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
     outgoing.stamp(notebook)
     print(f": {_store(notebook, path)}")
     if sheet_path:
-        is_students = not args.notebooks and Path(course_copy.RECORD).exists()
+        is_students = not args.notebooks and Path(copy_record.NAME).exists()
         _follow_renaming(sheet, sheet_path, path.parent)
         print(f"      {sheet_path}: {_store_sheet(sheet, sheet_path, is_students)}")
     for number in new_deals:

@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from bayeslab_tools import start
+from bayeslab_tools.handout import copy_record
 
 MANUAL = (Path(__file__).parents[2] / "docs/exercises.md").read_text(encoding="utf-8")
 
@@ -19,7 +19,7 @@ def save(path, *cells):
 
 
 def snapshot(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file() and path.name != start.RECORD)
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.name != copy_record.NAME)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 

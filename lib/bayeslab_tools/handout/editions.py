@@ -1,17 +1,62 @@
 """Find the course in a lecturer's folder or zip."""
 
 import contextlib
-import re
+import functools
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from bayeslab_tools import zips
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.handout import contents
+from bayeslab_tools.handout import contents, copy_record, outgoing, tracking
 
 _DEEPEST = 3  # as in handout/course-main/notebooks
+
+
+class Edition:
+    """What a lecturer's folder gives to a copy."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.files = outgoing.build(folder, solutions=True, strict=False)
+        self.notebooks = {
+            name: notebook
+            for name, content in self.files.items()
+            if is_notebook(name) and (notebook := tracking.parsed(content))
+        }
+        self.ids = tracking.ids_of(self.notebooks)
+
+    @functools.cached_property
+    def record(self) -> copy_record.CopyRecord | None:
+        try:
+            return copy_record.read(self.folder)
+        except CourseError:
+            return None
+
+    @property
+    def is_handout(self) -> bool:
+        """Whether `start` made it for students. Solutions that were put in by hand are theirs."""
+        record = self.record
+        if not record or not (record.is_handout or record.source):
+            return False
+        is_authors = not record.is_handout and any(
+            entry.name.startswith("solutions/") for entry in record.files
+        )
+        return not (is_authors or (self.folder / contents.PRIVATE).is_dir())
+
+    def withholds(self, taken: Collection[Path]) -> bool:
+        """Whether it is a master copy: it has more than those who get `taken` are meant to see."""
+        if self.is_handout:
+            return False
+        everything = contents.files(self.folder, solutions=True)
+        rest = set(everything) - set(taken) - set(self.files.refused)
+        return bool(rest) or (self.folder / contents.PRIVATE).is_dir()
+
+
+def is_notebook(name: Path) -> bool:
+    """Whether it is a lesson, a sheet or solutions, and not a data file."""
+    return name.parts[0] not in ("data", "images")
 
 
 @contextlib.contextmanager
@@ -37,7 +82,8 @@ def _unpack(source: Path, scratch: str) -> None:
         members = {
             name: member
             for name, member in named.items()
-            if not member.filename.endswith(("/", "\\")) and not contents.is_withheld(Path(name))
+            if not member.filename.endswith(("/", "\\"))
+            and not contents.is_withheld(Path(name.removesuffix(copy_record.NAME)))
         }
         size = sum(member.file_size for member in members.values())
         if size > zips.MOST_BYTES or len(members) > zips.MOST_FILES:
@@ -70,20 +116,6 @@ def _lessons_folder(top: Path, source: Path) -> Path:
             and not contents.is_withheld(Path(child.name))
         ]
     raise CourseError(f"there are no lessons, named like 01_topic.ipynb, in {source}")
-
-
-def only(names: list[Path], lessons: str) -> list[Path]:
-    """`names` without the notebooks whose numbers are not among `lessons`, such as "0-3,11"."""
-    numbers: set[int] = set()
-    for part in lessons.split(","):
-        span = re.fullmatch(r" *(\d\d?)(?: *[-–] *(\d\d?))? *", part)
-        if not span or int(span[1]) > int(span[2] or span[1]):
-            raise CourseError(f"--lessons takes numbers and ranges, as in 0-3,11, not {lessons}")
-        numbers.update(range(int(span[1]), int(span[2] or span[1]) + 1))
-    kept = [n for n in names if n.parts[0] in ("data", "images") or int(n.name[:2]) in numbers]
-    if not any(name.parent == Path() for name in kept):
-        raise CourseError(f"the course has no lesson among {lessons}")
-    return kept
 
 
 def left_out(course: Path) -> list[str]:

@@ -1,192 +1,280 @@
-"""Put a student's work into the course's new version of a notebook, cell by cell.
+"""Merge a reader's notebook with the course's new version of it.
 
-A *version* lists the cells of a notebook as it was handed out, each as "digest id grade_id".
-Beside it, a cell that differs was changed by the student, or by the course, or by both.
+Beside the version that both grew from, each change is the reader's or the course's, and both are
+kept. Where they changed the same thing, the reader's version stays, and they are told.
 """
 
+import ast
 import copy
 import re
 import uuid
-from collections.abc import Callable
+import warnings
+from dataclasses import dataclass, replace
 
+import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from bayeslab_tools import edits
+from bayeslab_tools.handout import answers, outgoing, pairing, three_way, versions
+from bayeslab_tools.handout.pairing import Row
+from bayeslab_tools.migrations import start_record
+from bayeslab_tools.sheets import markers, outline
 
-Version = list[str]
-_LABELS = ("nbgrader", "bayeslab")
-_NEW_START = "**From the update.** The cell below is yours. The course's version of it is now:"
-_OLD_EDIT = "**From the update.** The course has changed the cell above. Your version of it was:"
-
-
-def version(notebook: NotebookNode) -> Version:
-    cells = (cell for cell in notebook.cells if cell.source.strip())
-    return [f"{_digest(cell)} {cell.get('id', '')} {_grade_id(cell)}" for cell in cells]
+NOTE = "**From the update.**"
+_BOTH_CHANGED = "You and the course both changed the cell above. Yours stays. The course's is now:"
+_WITHDRAWN = "The course has removed the cell above. You had changed it, so it stays."
+_WITHDRAWN_ANSWER = "The course has withdrawn an exercise. Your answer to it was:"
 
 
-def digests(cells: Version) -> list[str]:
-    return [line.split(" ")[0] for line in cells]
+@dataclass
+class Merged:
+    notebook: NotebookNode
+    notes: int = 0  # cells that were added to tell the reader something
+    left_out: int = 0  # cells that the course changed or added where the reader had deleted
+    is_reordered: bool = False  # both moved cells, and the reader's order stays
 
 
-def origin(mine: NotebookNode, handed_out: list[Version]) -> Version:
-    """The version that `mine` grew from: the last, unless an open tab has saved over an update."""
-    present = set(digests(version(mine)))
-    return max(reversed(handed_out), key=lambda v: len(present & set(digests(v))), default=[])
+def merge(mine: NotebookNode, theirs: NotebookNode, base: versions.Version | None) -> Merged:
+    """Without a `base`, only a sheet can be merged: its answer cells are the student's."""
+    return _Merge(copy.deepcopy(mine), copy.deepcopy(theirs), base).result()
 
 
-def is_answer(cell: NotebookNode) -> bool:
-    return _is_numbered_answer(cell) or bool(cell.metadata.get("nbgrader", {}).get("solution"))
+class _Merge:
+    def __init__(
+        self, mine: NotebookNode, theirs: NotebookNode, base: versions.Version | None
+    ) -> None:
+        self._mine, self._theirs, self._has_base = mine, theirs, base is not None
+        self._base = base.cells if base else []
+        self._is_solutions = any(markers.has(c, m) for c in theirs.cells for m in markers.ALL)
+        self._is_sheet = not self._is_solutions and any(map(pairing.is_answer, theirs.cells))
+        self._numbering = answers.Numbering(mine, theirs) if self._is_sheet else None
+        self._remarks: dict[str, str] = {}
+        self._merged = Merged(copy.deepcopy(theirs))
+        self._new_notes: list[NotebookNode] = []
 
+    def result(self) -> Merged:
+        if numbering := self._numbering:
+            numbering.restore_ids(self._mine)
+            self._base = [replace(cell, id=numbering.cell_id(cell.id)) for cell in self._base]
+            for cell in self._mine.cells:
+                cell.id = numbering.cell_id(cell.get("id", ""))
+            for cell in filter(outline.is_tutor, self._theirs.cells):
+                cell.source, self._remarks = numbering.tutor(cell.source)
+        before = _code(self._mine)
+        own, course = pairing.rows(self._base, self._mine.cells, self._theirs.cells)
+        after: dict[Row | None, list[NotebookNode]] = {}  # what only the reader has
+        anchor = None
+        for row in own:
+            if row.theirs:
+                anchor = row
+            elif row.mine:
+                after.setdefault(anchor, []).extend(self._own(row.mine, row.base))
+        cells = after.get(None, [])
+        for row in self._in_order(own, self._wanted(course)):
+            cells += self._shared(row) + after.get(row, [])
+        # A new note on a cell takes the place of an earlier update's.
+        fresh = {note.id: note for note in self._new_notes}
+        self._merged.notebook.cells = [c for c in cells if fresh.get(c.get("id"), c) is c]
+        self._merged.notes = len(fresh)
+        self._tidy(before)
+        return self._merged
 
-def _is_numbered_answer(cell: NotebookNode) -> bool:
-    return cell.metadata.get("bayeslab", {}).get("role") == "answer"
-
-
-def merge(mine: NotebookNode, new: NotebookNode, old: Version) -> tuple[NotebookNode, int]:
-    """`new` with the student's work in it, and the number of cells that both have changed.
-
-    Of those, an answer stays the student's and any other cell becomes the course's. The version
-    that gives way is quoted beside it.
-    """
-    mine = _renumbered(mine, new)
-    partners = _partners(mine.cells, new.cells, old)
-    was = set(digests(old))
-    added: dict[int, list[NotebookNode]] = {}  # by the place in `new` that they follow
-    place = -1
-    for position, cell in enumerate(mine.cells):
-        if position in partners:
-            place = partners[position]
-        elif cell.source.strip() and not _is_listed(cell, old):  # else the course has dropped it
-            own = copy.deepcopy(cell)
-            for key in _LABELS:  # they may now be another exercise's
-                own.metadata.pop(key, None)
-            added.setdefault(place, []).append(own)
-    theirs = {place: mine.cells[position] for position, place in partners.items()}
-
-    merged, clashes = copy.deepcopy(new), 0
-    cells, merged.cells = merged.cells, list(added.get(-1, []))
-    for place, cell in enumerate(cells):
-        own = theirs.get(place, cell)
-        group = [cell]
-        if own.source.strip() and _digest(own) not in {*was, _digest(cell)}:
-            is_clash = _digest(cell) not in was
-            if is_clash and not is_answer(cell):
-                if own.source != cell.source and _grade_id(cell) != "tutor":
-                    group.append(_quote(_OLD_EDIT, own))
+    def _wanted(self, course: list[Row]) -> list[Row]:
+        """The course's cells, without those that the reader deleted or that belong among them."""
+        wanted = []
+        for position, row in enumerate(course):
+            assert row.theirs
+            if row.mine or outline.is_tutor(row.theirs):
+                wanted.append(row)
+            elif row.base:
+                is_changed = versions.of_cell(row.theirs).digest != row.base.digest
+                self._merged.left_out += is_changed and not pairing.role(row.theirs)
+            elif not self._is_sheet and _is_in_a_deleted_section(course, position):
+                self._merged.left_out += bool(row.theirs.source.strip())
             else:
-                group = [_in_place_of(cell, own)]
-                if is_clash and old and cell.cell_type == "code":
-                    group.insert(0, _quote(_NEW_START, cell))
-            clashes += len(group) - 1
-        merged.cells += group + added.get(place, [])
-    _tidy(merged, is_run=_code(merged) == _code(new))
-    return merged, clashes
+                wanted.append(row)
+        return wanted
 
+    def _in_order(self, own: list[Row], course: list[Row]) -> list[Row]:
+        """In the order of whoever has moved cells."""
+        places = {id(cell): place for place, cell in enumerate(self._base)}
 
-def _renumbered(mine: NotebookNode, new: NotebookNode) -> NotebookNode:
-    """A question's answer cell has its number in its id and its code, so go by the question."""
+        def has_moved(rows: list[Row]) -> bool:
+            order = [places[id(row.base)] for row in rows if row.base and row.mine and row.theirs]
+            return order != sorted(order)
 
-    def by_question(notebook: NotebookNode) -> dict[str, NotebookNode]:
-        found, question = {}, ""
+        if not has_moved(own) or (self._is_sheet and has_moved(course)):
+            return course
+        ordered = [row for row in own if row.theirs]
+        self._merged.is_reordered = has_moved(course) and ordered != [r for r in course if r.mine]
+        for position, row in enumerate(course):
+            if not row.mine:
+                ordered.insert(ordered.index(course[position - 1]) + 1 if position else 0, row)
+        return ordered
+
+    def _own(self, cell: NotebookNode, base: versions.Cell | None) -> list[NotebookNode]:
+        """A cell that the reader added, or that the course has removed."""
+        if not cell.source.strip() or (self._is_sheet and answers.is_blank(cell)):
+            return []
+        if base and _is_unchanged(cell, base):
+            return []
+        if self._is_solutions and pairing.role(cell):  # refresh writes these
+            return []
+        self._renumber(cell)
+        is_withdrawn = base or cell.get("id", "").startswith("withdrawn-")
+        is_answer = pairing.is_answer(cell) or (base and base.grade_id.startswith("answer"))
+        if self._is_sheet and is_withdrawn and is_answer and cell.cell_type != "code":
+            # In a note, or it would be marked as part of the answer above it.
+            note = self._note(cell, f"{_WITHDRAWN_ANSWER}\n\n{cell.source}")
+            note.id = uuid.uuid4().hex[:8]
+            note.update({"attachments": cell.attachments} if "attachments" in cell else {})
+            return [note]
+        if self._is_sheet:
+            for key in versions.LABELS:  # they may now be another exercise's
+                cell.metadata.pop(key, None)
+            if is_withdrawn:
+                cell.id = uuid.uuid4().hex[:8]
+        return [cell, self._note(cell, _WITHDRAWN)] if is_withdrawn else [cell]
+
+    def _shared(self, row: Row) -> list[NotebookNode]:
+        """One of the course's cells with the reader's changes, and any note on it."""
+        mine, theirs = row.mine, row.theirs
+        assert theirs
+        remark = self._remarks.get(theirs.get("id", ""))
+        notes = [self._note(theirs, remark)] if remark else []
+        if not mine or (self._is_sheet and outline.is_tutor(theirs)):
+            return [theirs, *notes]
+        base = start_record.completed(row.base, mine, theirs) if row.base else None
+        source = self._source(base, mine, theirs)
+        cell = _with_settings(base, mine, theirs, keep_labels=self._is_solutions)
+        cell.source = mine.source if source is None else source
+        if cell.source != theirs.source:
+            self._renumber(cell)
+        if source is None:
+            notes = [self._note(theirs, f"{_BOTH_CHANGED}\n\n{_quoted(theirs.source)}")]
+        return [cell, *notes]
+
+    def _source(
+        self, base: versions.Cell | None, mine: NotebookNode, theirs: NotebookNode
+    ) -> str | None:
+        """The merged text, or None in a conflict."""
+        if mine.source == theirs.source and not pairing.role(theirs):
+            return theirs.source
+        if pairing.role(theirs) in ("ask", "answer"):
+            return theirs.source if answers.is_blank(mine) or self._is_solutions else mine.source
+        if not self._has_base:
+            return mine.source if pairing.is_answer(theirs) else theirs.source
+        merged = None
+        if base and base.pieces is not None:
+            is_code = base.settings and base.settings["cell_type"] == versions.digest_of("code")
+            sides = (three_way.pieces(cell.source, bool(is_code)) for cell in (mine, theirs))
+            merged = three_way.merge(base.pieces.split(), *sides)
+        if outline.is_tutor(theirs):  # of solutions: an author's own remembers the deals
+            return merged if merged == theirs.source else mine.source
+        if merged and theirs.cell_type == "code" and merged not in (mine.source, theirs.source):
+            return merged if _is_python(merged) or not _is_python(mine.source) else None
+        return merged
+
+    def _renumber(self, cell: NotebookNode) -> None:
+        if self._numbering and cell.cell_type == "code":
+            cell.source = self._numbering.code(cell.source)
+
+    def _note(self, about: NotebookNode, words: str) -> NotebookNode:
+        """Its slide type keeps it off slides, sites and handouts."""
+        source = f"{NOTE} {words}"
+        if self._is_solutions:  # it may quote a solution
+            source = f"<!-- BEGIN MARK SCHEME -->\n{source}\n<!-- END MARK SCHEME -->"
+        id = f"update-{versions.digest_of(about.get('id') or about.source)}"
+        note = new_markdown_cell(source, id=id, metadata={"slideshow": {"slide_type": "notes"}})
+        self._new_notes.append(note)
+        return note
+
+    def _tidy(self, readers_code: list[str]) -> None:
+        notebook = self._merged.notebook
+        notebook.nbformat_minor = 5
+        for name, value in self._mine.metadata.items():
+            if not name.startswith("bayeslab") and name != "widgets":
+                notebook.metadata[name] = value
+        notebook.metadata[versions.MERGED] = versions.digest_of(
+            [cell.digest for cell in versions.of(self._theirs).cells]
+        )
+        code = _code(notebook)
+        # The results of two runs are never mixed.
+        ran = self._mine if code == readers_code else None
+        ran = ran or (self._theirs if code == _code(self._theirs) else None)
+        results = iter([(c.outputs, c.execution_count) for c in _code_cells(ran)] if ran else [])
+        for cell in _code_cells(notebook):
+            cell.outputs, cell.execution_count = next(results, ([], None))
+        notebook.metadata.pop(outgoing.STAMP, None)
+        if ran and outgoing.STAMP in ran.metadata:
+            notebook.metadata[outgoing.STAMP] = ran.metadata[outgoing.STAMP]
+        taken = {None, ""}
         for cell in notebook.cells:
-            if cell.cell_type == "markdown" and re.search(
-                "(?m)^#+ +(Question|Exercise)", cell.source
-            ):
-                question = cell.get("id", "")
-            elif question and cell.get("id", "").startswith("answer-"):
-                found[question] = cell
-        return found
-
-    mine = copy.deepcopy(mine)
-    wanted = by_question(new)
-    answers = by_question(mine)
-    taken = {wanted[question].id for question in answers.keys() & wanted}
-    for question, own in answers.items():
-        if cell := wanted.get(question):
-            if own.id != cell.id:
-                before, after = (each.id.removeprefix("answer-") for each in (own, cell))
-                own.source = re.sub(
-                    rf"\banswer_{re.escape(before)}\b", f"answer_{after}", own.source
-                )
-                own.source = re.sub(r"(?m)^check\(.*", cell.source.splitlines()[-1], own.source)
-                own.id = cell.id
-        elif own.id in taken:  # its question has gone, and another has the number
-            own.id, own.source = "", re.sub("(?m)^", "# ", own.source)
-    return mine
+            if cell.get("id") in taken:
+                cell.id = uuid.uuid4().hex[:8]
+            taken.add(cell.id)
 
 
-def _partners(mine: list[NotebookNode], new: list[NotebookNode], old: Version) -> dict[int, int]:
-    """For the position of each of the student's cells, the position of the new cell that it is."""
-    lines = [line.split(" ", 2) for line in old or version(NotebookNode(cells=new))]
-    # Some editors drop or renew the ids, and so does pasting a cell.
-    ids = {key: id for digest, id, grade_id in lines for key in (digest, grade_id) if key}
-    likenesses: list[Callable[[NotebookNode, NotebookNode], object]] = [
-        lambda own, cell: own.get("id", "") == cell.get("id"),
-        lambda own, cell: is_answer(cell) and _defined(own) & _defined(cell),
-        lambda own, cell: ids.get(_grade_id(own) or _digest(own), "") == cell.get("id"),
-        lambda own, cell: not is_answer(cell) and _first_line(own) == _first_line(cell),
-    ]
-    pairs: dict[int, int] = {}
-    for is_alike in likenesses:
-        for position, own in enumerate(mine):
-            for place, cell in enumerate(new):
-                if position not in pairs and place not in pairs.values() and is_alike(own, cell):
-                    pairs[position] = place
-    # An answer cell that the student or the course has made afresh is known by where it stands.
-    for position, place in list(pairs.items()):
-        for own, cell in zip(mine[position + 1 : position + 2], new[place + 1 : place + 2]):
-            is_free = position + 1 not in pairs and place + 1 not in pairs.values()
-            is_remade = is_answer(own) or cell.get("id") in ids.values()
-            if is_free and is_remade and is_answer(cell) and own.cell_type == cell.cell_type:
-                pairs[position + 1] = place + 1
-    return pairs
+def _is_in_a_deleted_section(course: list[Row], position: int) -> bool:
+    """Whether a new cell stands among deleted ones, under a heading that was deleted too."""
+    below = next((row for row in course[position:] if row.base), None)
+    for row in reversed(course[: position + 1]):
+        if row.mine:
+            return False
+        if row.theirs and row.theirs.cell_type == "markdown" and row.theirs.source[:1] == "#":
+            is_last = not below or (below.theirs and below.theirs.source[:1] == "#")
+            return bool(row.base and (is_last or (below and not below.mine)))
+    return False
 
 
-def _is_listed(cell: NotebookNode, old: Version) -> bool:
-    return any(line.startswith(f"{_digest(cell)} {cell.get('id', '')}") for line in old)
+def _is_unchanged(cell: NotebookNode, base: versions.Cell) -> bool:
+    own = versions.of_cell(cell)
+    added = (own.settings or {}).keys() - (base.settings or own.settings or {}).keys()
+    return own.digest == base.digest and not added
 
 
-def _in_place_of(cell: NotebookNode, own: NotebookNode) -> NotebookNode:
-    kept = copy.deepcopy(own)
-    kept.metadata.update({key: cell.metadata[key] for key in _LABELS if key in cell.metadata})
-    kept.id = cell.get("id")
-    return kept
+def _with_settings(
+    base: versions.Cell | None, mine: NotebookNode, theirs: NotebookNode, keep_labels: bool
+) -> NotebookNode:
+    """A cell with the type and each item of metadata of whoever has changed it."""
+    own, merged = versions.settings(mine), versions.settings(theirs)
+    was = base.settings if base and base.settings else versions.of_cell(theirs).settings or {}
+    for name in {*own, *was}:
+        if name not in own:
+            merged.pop(name, None)
+        elif versions.digest_of(own[name]) != was.get(name):
+            merged[name] = own[name]
+    kind = merged.pop("cell_type")
+    for source in (theirs, mine) if keep_labels else (theirs,):
+        merged |= {key: source.metadata[key] for key in versions.LABELS if key in source.metadata}
+    cell = {"cell_type": kind, "id": theirs.get("id") or mine.get("id"), "metadata": merged}
+    pictures = {**mine.get("attachments", {}), **theirs.get("attachments", {})}
+    if kind == "code":
+        cell |= {"outputs": [], "execution_count": None}
+    elif pictures:
+        cell["attachments"] = pictures
+    return nbformat.from_dict(cell)
 
 
-def _quote(words: str, cell: NotebookNode) -> NotebookNode:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", cell.source))])
-    return new_markdown_cell(f"{words}\n\n{fence}\n{cell.source}\n{fence}")
+def _quoted(source: str) -> str:
+    """As a quotation, in which neither a heading nor a marker counts."""
+    source = re.sub(rf"(?m)^.*(BEGIN|END) ({'|'.join(markers.ALL)}).*\n?", "", source)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
+    return "\n".join(f"> {line}" for line in [fence, *source.split("\n"), fence])
 
 
-def _tidy(notebook: NotebookNode, is_run: bool) -> None:
-    notebook.nbformat_minor = 5
-    taken = {None, ""}
-    for cell in notebook.cells:
-        if cell.get("id") in taken:
-            cell.id = uuid.uuid4().hex[:8]
-        taken.add(cell.id)
-        if cell.cell_type == "code" and not is_run:  # or it would mix the results of two runs
-            cell.outputs, cell.execution_count = [], None
+def _is_python(source: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(source)
+    except (SyntaxError, ValueError):
+        return False
+    return True
+
+
+def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
 
 
 def _code(notebook: NotebookNode) -> list[str]:
-    return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-
-
-def _digest(cell: NotebookNode) -> str:
-    slide = cell.metadata.get("slideshow", {}).get("slide_type", "").strip("-")
-    return edits.digest(f"{slide} {cell.source}".encode(), 8)
-
-
-def _grade_id(cell: NotebookNode) -> str:
-    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
-
-
-def _defined(cell: NotebookNode) -> set[str]:
-    names = re.findall(r"(?m)^(?:def \w+|\w+(?= *=))", cell.source)
-    return set(names if cell.cell_type == "code" else [])
-
-
-def _first_line(cell: NotebookNode) -> str:
-    return cell.source.partition("\n")[0]
+    return [cell.source for cell in _code_cells(notebook)]

@@ -112,6 +112,8 @@ def headings(cells: Cells) -> list[outline.Heading]:
     for cell, source in cells:
         for match in outline.HEADING.finditer(source):
             number = outline.number_in(match)
+            if listed and number not in listed:  # it only introduces its parts
+                continue
             id = listed.get(number) or identity.from_name("exercise", number)
             found.append(outline.Heading(id, number, outline.title_and_points(match)[0], cell))
     return found

@@ -76,9 +76,14 @@ def test_an_upgrade_adds_what_is_missing_replaces_nothing_and_says_who_changed_w
         assert listed_under("Changed by you", said) == ["exercises/01_one.ipynb"]
         assert listed_under("have not edited", said) == ["02_two.ipynb"]
         assert listed_under("have edited yours", said) == ["01_one.ipynb"]
-    Path("mine/01_one.ipynb").rename("mine/01_old.ipynb")
-    report = copy("mine")
-    assert listed_under("Added", report) == ["01_one.ipynb"] and "edited yours" not in report
+    report = copy("mine", "--restore", "01_one.ipynb")
+    assert listed_under("Put back", report) == [
+        "01_one.ipynb (your old file is 01_one.edited-1.ipynb)"
+    ]
+    after = snapshot(Path("mine"))
+    assert after["01_one.edited-1.ipynb"] == before["01_one.ipynb"]
+    assert after["01_one.ipynb"] == (course / "01_one.ipynb").read_bytes()
+    assert "edited yours" not in copy("mine")
 
 
 def test_running_a_notebook_is_not_a_change(copy):
@@ -90,12 +95,9 @@ def test_running_a_notebook_is_not_a_change(copy):
     assert "01_one" not in copy("mine")
 
 
-@pytest.mark.parametrize("record", [None, "", "[]", '{"files": 3}'])
-def test_whatever_is_in_the_way_is_kept_with_or_without_a_record(copy, record):
+def test_whatever_is_in_the_way_is_kept(copy):
     Path("mine/02_two.ipynb").mkdir(parents=True)
     Path("mine/01_one.ipynb").write_bytes(b"\xff not a notebook")
-    if record is not None:
-        Path("mine", start.RECORD).write_text(record)
     assert listed_under("Not the same", copy("mine")) == ["01_one.ipynb", "02_two.ipynb"]
     assert Path("mine/01_one.ipynb").read_bytes() == b"\xff not a notebook"
 

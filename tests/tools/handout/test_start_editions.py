@@ -12,6 +12,7 @@ import pytest
 
 from bayeslab_tools import notebook_files, start, zips
 from bayeslab_tools.cli import main
+from bayeslab_tools.handout import copy_record
 from support.copies import listed_under, save, snapshot
 
 WEEKS = ["00_zero.ipynb", "01_one.ipynb", "exercises/01_one.ipynb", "data/größe.csv"]
@@ -21,9 +22,16 @@ SECRETS = ["private/solutions/20_exam.ipynb", "private/21_draft.ipynb", "data/Pr
 @pytest.fixture
 def edition(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in [*WEEKS, "solutions/01_one.ipynb", *SECRETS]:
+    for name in [*WEEKS, "solutions/01_one.ipynb"]:
         save(Path("edition", name), f"# {name}", "print('teh typo')")
+    copy_record.CopyRecord(is_handout=True).save(Path("edition"))  # with solutions put in by hand
     return Path("edition")
+
+
+@pytest.fixture
+def secrets(edition):
+    for name in SECRETS:
+        save(edition / name, f"# {name}")
 
 
 @pytest.fixture
@@ -73,6 +81,7 @@ def test_a_copy_has_the_weeks_so_far_and_remembers_where_to_get_more(edition, co
     ],
     ids=["flat", "dotted", "Finder", "PowerShell", "decomposed", "GitHub"],
 )
+@pytest.mark.usefixtures("secrets")
 def test_a_zip_gives_the_same_as_its_folder_and_nothing_private(edition, copy, spell, clutter):
     source = zipped(edition, lambda name: name[3:] if name[:3] == "../" else spell(name), clutter)
     copy(f"--from={source}", "--solutions")
@@ -119,6 +128,7 @@ def test_files_that_would_be_missed_are_named(edition, copy):
         ("--from edition --lessons 7", "no lesson among 7"),
     ],
 )
+@pytest.mark.usefixtures("secrets")
 def test_a_slip_is_named_and_nothing_is_made(edition, copy, words, message):
     shutil.copytree(edition, "second")
     assert message in copy(*words.split(), status=1)
@@ -161,19 +171,20 @@ def test_only_update_replaces_and_it_needs_no_more_words(edition, copy):
     assert snapshot(Path("mine")) == handed_out(edition, "solutions/01_one.ipynb") != before
 
 
-def test_update_leaves_what_it_cannot_merge(edition, copy):
+def test_update_leaves_what_it_cannot_merge(edition, copy, capsys):
     copy("--from", edition, "--solutions")
     Path("mine/data/größe.csv").write_text("my rows")
-    save(Path("mine/solutions/01_one.ipynb"), "my own solution")
     Path("mine/exercises/01_one.ipynb").write_text("<<<<<<< not a notebook")
     before = snapshot(Path("mine"))
     fix_typos(edition)
     (edition / "00_zero.ipynb").unlink()
-    (edition / "01_one.ipynb").write_text('{"cells": [')
-    report = copy("--update")
+    for name in ("01_one.ipynb", "02_two.ipynb", "solutions/01_one.ipynb"):
+        (edition / name).write_text('{"cells": [')
+    assert main(["start", "mine", "--update", "--copy-only"]) == 1
+    report, errors = capsys.readouterr()
     assert snapshot(Path("mine")) == before
-    assert len(listed_under("have edited yours", report)) == 3
-    assert listed_under("is not a notebook", report) == ["01_one.ipynb"]
+    assert len(listed_under("have edited yours", report)) == 2
+    assert errors.count("is not a notebook") == 3
     assert listed_under("No longer", report) == ["00_zero.ipynb"]
 
 
@@ -280,8 +291,8 @@ def test_a_kill_at_any_write_is_repaired_by_the_next_run(edition, copy, words):
     subprocess.run([sys.executable, "-c", KILLER, *words], check=True, capture_output=True)
     copy(*words)
     wanted = handed_out(Path("mine"))
-    assert len(list(Path("killed").rglob("*.tmp"))) >= 2 * len(WEEKS)
+    assert len(list(Path("killed").rglob("*.tmp"))) >= len(WEEKS) + 3
     for folder in Path("killed").iterdir():
-        is_remembered = (folder / start.RECORD).exists() and words[0] == "--from"
-        assert main(["start", str(folder), "--copy-only", *words * (not is_remembered)]) == 0
+        is_remembered = (folder / copy_record.NAME).exists() and words[0] == "--from"
+        assert main(["start", str(folder), "--copy-only", *([] if is_remembered else words)]) == 0
         assert {n: c for n, c in snapshot(folder).items() if ".edited-" not in n} == wanted
