@@ -1,18 +1,20 @@
-"""What marking finds, and how that and a person's own marks make a total."""
+"""What marking finds, and how that and a person's own marks make a grade."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from bayeslab_tools.marking import written
 from bayeslab_tools.marking.intake.submissions import Submission
-from bayeslab_tools.marking.record.students import Entry
+from bayeslab_tools.marking.record import entries
+from bayeslab_tools.marking.record.entries import DAYS_LATE, EXTENSION, PENALTY, SEEN, Entry
 from bayeslab_tools.marking.schemes import Scheme
 from bayeslab_tools.sheets.outline import Exercise
 from bayeslab_tutor.verdicts import CORRECT, NOT_ATTEMPTED
 
-SEEN = " seen"  # in an entry, the work that it was about. No column's name starts with a space
 SOLUTIONS, NO_ID, OTHER_DEAL = "solutions handed in", "no id", "other version"
+_REVIEWED_STATUSES = {NO_ID: "no id", OTHER_DEAL: "another version of the questions"}
 
 
 @dataclass
@@ -52,6 +54,15 @@ class Written:
         return "above the maximum" if self.score > self.exercise.points else ""
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """A reason for `review`. Emptying that cell settles it, and so does a mark typed in the row."""
+
+    reason: str
+    withholds: bool = True  # whether the grade stays out of the upload meanwhile
+    settled_by: tuple[str, ...] | None = None  # the fields that settle it, if not any mark
+
+
 @dataclass
 class MarksRow:
     """One student's mark for one sheet."""
@@ -61,44 +72,51 @@ class MarksRow:
     submission: Submission | None
     result: RunResult
     entered: dict[str, Entry] = field(default_factory=dict)
-    late: str = ""
+    other_files: list[Submission] = field(default_factory=list)  # of this student and sheet
+    late: str = ""  # in words
+    days_found: int | None = 0  # how many days late, or None if that is not known
+    daily_penalty: float = 0  # in per cent of the maximum
     same_as: list[str] = field(default_factory=list)
     same_id: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
     is_stranger: bool = False
-    other_files: list[Submission] = field(default_factory=list)  # of this student and sheet
 
     @property
     def entry(self) -> Entry:
         return self.entered.get("", {})
 
     @property
+    def was_marked(self) -> bool:
+        return bool(self.submission and self.submission.can_be_marked)
+
+    @property
     def exercises(self) -> list[dict[str, Any]]:
         unmarked = {"kind": "not marked", "message": "", "mistake": ""}
-        entries = []
+        parts = []
         for name, exercise in self.scheme.scored.items():
             verdict = self.result.verdicts.get(name, unmarked)
             found = exercise.points if verdict["kind"] == CORRECT else 0
-            earned = float(self.entry.get(f"exercise_{exercise.number}", found))
-            entries.append({"exercise": exercise, "found": found, "earned": earned, **verdict})
-        return entries
+            earned = float(self.entry.get(entries.field_of(exercise), found))
+            parts.append({"exercise": exercise, "found": found, "earned": earned, **verdict})
+        return parts
 
     @cached_property
     def answers(self) -> list[Written]:
         files = [self.submission, *self.other_files] if self.submission else []
         return [
-            Written(e, written.best_answer(files, e, self.scheme), self.entered.get(e.number, {}))
+            Written(e, written.best_answer(files, e, self.scheme), self.entered.get(e.id, {}))
             for e in self.scheme.written
-            if self.result.verdicts or e.number in self.entered
+            if self.was_marked or e.id in self.entered
         ]
 
     @property
     def found(self) -> float:
         """The score that the marker gave."""
-        return sum(entry["found"] for entry in self.exercises)
+        return sum(part["found"] for part in self.exercises)
 
     @property
     def score(self) -> float:
-        return float(self.entry.get("score", sum(entry["earned"] for entry in self.exercises)))
+        return float(self.entry.get("score", sum(part["earned"] for part in self.exercises)))
 
     @property
     def written(self) -> float | None:
@@ -108,19 +126,39 @@ class MarksRow:
         return sum(marks) if marks else None
 
     @property
+    def earned(self) -> float:
+        """The total before any penalty."""
+        return self.score + (self.written or 0)
+
+    @property
+    def days_late(self) -> float | None:
+        return float(self.entry[DAYS_LATE]) if DAYS_LATE in self.entry else self.days_found
+
+    @property
+    def penalty(self) -> float:
+        if not self.daily_penalty or "override" in self.entry:
+            return 0
+        days = math.ceil((self.days_late or 0) - float(self.entry.get(EXTENSION, 0)))
+        by_rule = max(days, 0) * self.daily_penalty * self.scheme.max_total / 100
+        return min(round(float(self.entry.get(PENALTY, by_rule)), 4), self.earned)
+
+    @property
     def total(self) -> float:
-        return float(self.entry.get("override", self.score + (self.written or 0)))
+        return float(self.entry.get("override", self.earned - self.penalty))
 
     @property
     def typed_over(self) -> list[str]:
-        parts = (f"exercise_{exercise.number}" for exercise in self.scheme.scored.values())
-        marks = (*parts, "score", "written", "override")
-        return [column for column in marks if column in self.entry]
+        """The columns of the marks that a person has set."""
+        parts = self.scheme.scored.values()
+        return [
+            *(f"exercise_{part.number}" for part in parts if entries.field_of(part) in self.entry),
+            *(column for column in ("score", "written", "override") if column in self.entry),
+        ]
 
     @property
     def grade(self) -> float | None:
         """For a gradebook: the total, unless only a person can say what it should be."""
-        is_own_work = self.result.verdicts and self.submission and not self.submission.is_solutions
+        is_own_work = self.was_marked and self.submission and not self.submission.is_solutions
         return self.total if is_own_work or self.typed_over else None
 
     @property
@@ -130,29 +168,56 @@ class MarksRow:
     @property
     def review(self) -> list[str]:
         """What a person has yet to look at."""
-        is_settled = self.entry.keys() & {"written", "override"}
-        statuses = {status for status, _ in self.result.notes if not self.typed_over}
-        reasons = {
-            **dict.fromkeys(self.result.review, not self.typed_over),
-            **dict.fromkeys(self.submission.doubts if self.submission else [], not self.typed_over),
-            "no id": NO_ID in statuses,
-            "the same id as another student": self.same_id and not self.typed_over,
-            "another version of the questions": OTHER_DEAL in statuses,
-            **{f"written answer {a.review}": a.review and not is_settled for a in self.answers},
-            "changed since it was overridden": self.typed_over
-            and not self.seen.startswith(self.entry[SEEN]),
-            "total above the maximum": self.total > self.scheme.max_total + 1e-9,
-            "no grade until you give an override": self.grade is None
-            and (self.submission or self.entered),
-            "not on the roster": self.is_stranger,
-        }
-        return [reason for reason, applies in reasons.items() if applies]
+        reasons = [*(doubt.reason for doubt in self._open_doubts), *self._unfinished]
+        return list(dict.fromkeys([*reasons, "not on the roster"] if self.is_stranger else reasons))
 
     @property
     def withheld(self) -> str:
         """Why the grade must stay out of an upload, or "" if it may go."""
-        waiting = ("written answer to mark", "total above the maximum")
-        return "; ".join(reason for reason in self.review if reason in waiting)
+        doubts = (doubt.reason for doubt in self._open_doubts if doubt.withholds)
+        return "; ".join(dict.fromkeys([*doubts, *self._unfinished]))
+
+    @property
+    def _open_doubts(self) -> list[Doubt]:
+        reasons = [*self.result.review, *(self.submission.doubts if self.submission else ())]
+        reasons += (_REVIEWED_STATUSES[s] for s, _ in self.result.notes if s in _REVIEWED_STATUSES)
+        accepted = entries.accepted(self.entry) if entries.is_about(self.entry, self.seen) else []
+
+        def is_settled(doubt: Doubt) -> bool:
+            if doubt.settled_by is None:
+                return bool(self.typed_over)
+            return any(field in self.entry for field in doubt.settled_by)
+
+        doubts = [*map(Doubt, reasons), *self.doubts]
+        return [each for each in doubts if each.reason not in accepted and not is_settled(each)]
+
+    @property
+    def _unfinished(self) -> list[str]:
+        """What only a mark can put right."""
+        reasons: list[str] = []
+        if not self.entry.keys() & {"written", "override"}:
+            reasons += (f"written answer {each.review}" for each in self.answers if each.review)
+        if self._is_typed_mark_stale:
+            reasons.append("changed since it was overridden")
+        has_lost_points = any(part["earned"] > part["exercise"].points for part in self.exercises)
+        if self.total > self.scheme.max_total + 1e-9:
+            reasons.append("total above the maximum")
+        elif has_lost_points and "override" not in self.entry:
+            reasons.append("a typed mark is above the maximum")
+        if self.grade is None and (self.submission or self.written is not None):
+            reasons.append("no grade until you give an override")
+        return reasons
+
+    @property
+    def _is_typed_mark_stale(self) -> bool:
+        if not self.typed_over or self.seen.startswith(self.entry[SEEN]):
+            return False
+        # A mended key leaves a typed part standing, unless the marker now gives more for it.
+        return (
+            not entries.is_about(self.entry, self.seen)
+            or bool(self.entry.keys() & {"score", "override"})
+            or any(part["found"] > part["earned"] for part in self.exercises)
+        )
 
     @property
     def attempts(self) -> int:

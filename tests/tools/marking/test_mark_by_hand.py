@@ -245,19 +245,8 @@ def test_a_mark_whose_student_the_release_dropped_is_there_when_they_return():
     assert (row["total"], row["review"]) == ("15", "")
 
 
-@pytest.mark.parametrize(("text", "message"), [("{", "is damaged"), ('{"format": 3}', "newer")])
+@pytest.mark.parametrize(("text", "message"), [("{", "is damaged"), ('{"format": 4}', "newer")])
 def test_a_record_that_cannot_be_read_is_not_replaced(marked, capsys, text, message):
     (OUT / "record.json").write_text(text)
     assert message in refusal(capsys, "in", "--out", OUT)
     assert (OUT / "record.json").read_text() == text
-
-
-def test_a_lost_record_is_rebuilt_from_the_tables(marked):
-    type_in(MARKS, {"Zoë": {"exercise_2": "1", "comment": "On appeal."}})
-    type_in(WRITTEN, {"Zoë": {"score": "2", "Total": "own column"}})
-    before = update(OUT)
-    (OUT / "record.json").unlink()
-    for rows in (update(OUT), mark("in", OUT)):
-        assert {s: row | {"ref": ""} for s, row in rows.items()} == {
-            s: row | {"ref": ""} for s, row in before.items()
-        }

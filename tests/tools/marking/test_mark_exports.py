@@ -14,7 +14,7 @@ from support.marking import FILE, SHEET, blank_sheet, cell, filled, hand_in, sol
 
 @pytest.fixture(scope="module")
 def known(tmp_path_factory):
-    return schemes.load(solutions_in(tmp_path_factory.mktemp("course")), {})
+    return schemes.in_folder(solutions_in(tmp_path_factory.mktemp("course")))
 
 
 @pytest.fixture

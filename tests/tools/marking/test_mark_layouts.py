@@ -327,8 +327,9 @@ def test_moodle_numbers_students_anew_but_namesakes_stay_apart(at_once):
         return {f"{first_id}/{f}/x.ipynb": work(n + 1, sheet) for n, f in enumerate(folders)}
 
     hand_in(Path("in"), handed_in(SHEET, 10) | handed_in("21_resit", 20))
-    for source in ["in"] if at_once else ["in/10", "in/20"]:
-        mark(source, OUT)
+    mark("in" if at_once else "in/10", OUT)
+    if not at_once:
+        mark("in/20", OUT, "--sheet", 21)
     rows = [row for row in read_table(OUT / "marks.csv") if row["status"] == "ok"]
     assert [(row["student"], number_in(row)) for row in rows] == [
         *[("A", 1)] * 2,
@@ -390,4 +391,4 @@ def test_private_solutions_are_remembered(capsys):
     rows = mark(hand_in(Path("b"), {"bo.ipynb": work(63)}), OUT)
     assert [row["score"] for row in rows.values()] == ["21", "21"]
     Path("private").rename("moved")
-    assert "has gone" in refusal(capsys, "b", "--out", OUT)
+    assert "are no longer in" in refusal(capsys, "b", "--out", OUT)

@@ -55,7 +55,7 @@ def test_a_formula_cannot_act(formula):
 
 
 def test_every_shipped_question_and_model_answer_is_typeset():
-    exercises = [e for s in schemes.load(NOTEBOOKS / "solutions", {}) for e in s.written]
+    exercises = [e for s in schemes.in_folder(NOTEBOOKS / "solutions") for e in s.written]
     shown = page("\n".join(f"{written.prompt(e)}\n{written.model_answer(e)}" for e in exercises))
     assert len(shown.select("math")) > 50
     assert [text for text in shown.strings if "$" in text or "\\" in text] == []

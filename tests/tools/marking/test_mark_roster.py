@@ -113,7 +113,7 @@ def test_a_second_assignment_fills_its_own_worksheet_and_emails_tell_namesakes_a
     ROSTER.write_text(ENGLISH + WORKSHEET.replace("Participant 1", "Participant 2"))
     resit = RIGHT | {"metadata": {"bayeslab": {"sheet": "21_resit"}}}
     files = {"Bo Ng_23_assignsubmission_file/x.ipynb": resit}
-    mark(hand_in(Path("resit"), files), OUT, "--roster", ROSTER)
+    mark(hand_in(Path("resit"), files), OUT, "--roster", ROSTER, "--sheet", 21)
     assert [row[4] for row in gradebook()[1:]] == ["", "", "81.25"]
     rows = [row for row in read_table(OUT / "marks.csv") if row["student"].startswith("Bo")]
     assert [(row["student"], row["score"]) for row in rows] == [

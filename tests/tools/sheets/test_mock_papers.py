@@ -47,7 +47,7 @@ def test_the_paper_is_current_and_its_scheme_goes_only_with_the_solutions(paper)
 
 
 def test_the_marker_passes_over_the_papers():
-    assert not {scheme.name for scheme in schemes.load(schemes.SHIPPED, {})} & set(PAPERS)
+    assert not {scheme.name for scheme in schemes.in_folder(schemes.SHIPPED)} & set(PAPERS)
 
 
 def test_paper_a():

@@ -1,56 +1,62 @@
 """All that a marks folder knows. The reports are written from this, whatever a run was given."""
 
-import base64
-import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
-from bayeslab_data import writing
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.marking.intake.layouts import NAMELESS, Claim
-from bayeslab_tools.marking.intake.submissions import Cell, Submission
+from bayeslab_tools.marking.intake.submissions import Submission
+from bayeslab_tools.marking.record import entries
+from bayeslab_tools.marking.record.entries import SEEN, Entry
+from bayeslab_tools.marking.record.printed import Printed
 from bayeslab_tools.marking.record.students import Student, enrol
 
-FILE, FORMAT = "record.json", 2  # format 1 had only the reports: see upgrade.py
+
+@dataclass
+class CountedSheet:
+    """A sheet that the lecturer has made part of the assignment."""
+
+    name: str  # the latest one; it is for messages only
+    set_with: str  # the id of the first of the sheets that were made to count together
+    solutions: str = ""  # their folder, or "" for the shipped ones, wherever those are installed
+    is_named: bool = False  # whether the lecturer named the solutions
+    compared: str = ""  # if not, their fingerprint when they were compared with the hand-ins
+    release: str = ""  # and the version of bayeslab that compared them
+    due: str = ""
 
 
 @dataclass
 class Record:
+    """Sheets and exercises are filed by their ids, which outlast a new number."""
+
     students: dict[str, Student] = field(default_factory=dict)  # by their name in the tables
+    assignment: dict[str, CountedSheet] = field(default_factory=dict)
+    dropped: dict[str, CountedSheet] = field(default_factory=dict)  # they counted once
     settings: dict[str, Any] = field(default_factory=dict)  # the options of earlier runs
-    solutions: dict[str, str] = field(default_factory=dict)  # by sheet, unless it is a shipped one
-    due: dict[str, str] = field(default_factory=dict)  # by sheet
     columns: dict[str, str] = field(default_factory=dict)  # of Canvas's gradebook, by sheet
-    printed: dict[str, dict[str, Any]] = field(default_factory=dict)  # see by_hand.py
+    printed: Printed = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)  # files, and the reason for each
 
-    @classmethod
-    def load(cls, folder: Path) -> "Record | None":
-        if not (folder / FILE).exists():
-            return None
-        try:
-            stored = json.loads((folder / FILE).read_bytes())
-            if stored.pop("format") != FORMAT:
-                raise CourseError(f"{folder} was marked by a newer bayeslab: upgrade this one")
-            students = {label: _student(each) for label, each in stored["students"].items()}
-            return cls(**stored | {"students": students})
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise CourseError(
-                f"{folder / FILE} is damaged ({error}). Restore it, or move it away to start again "
-                "from the tables beside it"
-            ) from None
+    def entry(self, key: Sequence[str]) -> Entry:
+        """What was entered for a student, a sheet and perhaps a written exercise."""
+        label, sheet, exercise = [*key, ""][:3]
+        return self.students.get(label, Student(label)).entered.get(sheet, {}).get(exercise, {})
 
-    def save(self, folder: Path) -> None:
-        stored = {"format": FORMAT, **asdict(self)}
-        text = json.dumps(stored, default=lambda content: base64.b64encode(content).decode())
-        writing.replace(folder / FILE, text.encode())
+    def enter(self, key: Sequence[str], changes: Entry, seen: str) -> None:
+        label, sheet, exercise = [*key, ""][:3]
+        entered = self.students.setdefault(label, Student(label)).entered
+        entry = entered.setdefault(sheet, {}).setdefault(exercise, {})
+        entries.change(entry, changes, seen)
+        if entry.keys() <= {SEEN}:
+            del entered[sheet][exercise]
+        if not entered[sheet]:
+            del entered[sheet]
 
-    @property
-    def sheets(self) -> list[str]:
-        return sorted({s for each in self.students.values() for s in (*each.work, *each.entered)})
+    def hand_ins(self, sheet: str) -> list[Submission]:
+        files = (file for each in self.students.values() for file in each.work.get(sheet, []))
+        return [file for file in files if file.can_be_marked]
 
     def take(self, claims: Sequence[Claim], sheets: Sequence[str]) -> dict[str, list[str]]:
         """Add one assignment's files. Return, for each student in it, what to say of them."""
@@ -61,7 +67,9 @@ class Record:
             file = claim.file
             self.left_out.pop(file.file, None)
             if not claim.owners or file.sheet not in (None, *sheets):
-                reason = "another sheet than --sheet" if claim.owners else "not a student's file"
+                reason = (
+                    "a sheet that does not count here" if claim.owners else "not a student's file"
+                )
                 self.left_out[file.file] = reason
             for owner in claim.owners:
                 files[labels[owner]].append(file)
@@ -102,7 +110,8 @@ class Record:
     def forget(self, label: str) -> None:
         if label not in self.students:
             raise CourseError(f"there is no student {label} to forget; see marks.csv for the names")
-        self.students[label].work, self.students[label].replaced = {}, []
+        student = self.students[label]
+        student.work, student.replaced, student.came_later = {}, [], []
 
     def tidy(self, on_roster: Sequence[str]) -> None:
         self.students = {
@@ -130,13 +139,3 @@ def _hand_in(student: Student, sheet: str, new: list[Submission]) -> list[str]:
         now[content].late |= before[content].late and before[content].source != new[0].source
     student.work[sheet] = new
     return [f"which replaces an earlier hand-in of {sheet}"] if is_changed else []
-
-
-def _student(stored: Any) -> Student:
-    student = Student(**stored)
-    for sheet, files in stored["work"].items():
-        student.work[sheet] = [Submission(**file) for file in files]
-        for file, each in zip(student.work[sheet], files):
-            file.cells = [Cell(**cell) for cell in each["cells"]]
-            file.beside = {p: base64.b64decode(text) for p, text in each.get("beside", {}).items()}
-    return student

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from bayeslab_tools.marking.intake.layouts import NAMELESS, Owner
+from bayeslab_tools.marking.intake.names import spelling
 from bayeslab_tools.marking.intake.submissions import Submission
+from bayeslab_tools.marking.record.entries import Entry
 
-Entry = dict[str, str]  # what a person typed in one row, by column
 _FOR_EVER = ("canvas", "number", NAMELESS)  # other ids hold for one assignment only
 
 
@@ -17,10 +18,11 @@ class Student:
     name: str
     ids: dict[str, str] = field(default_factory=dict)  # by where they hold
     aliases: list[str] = field(default_factory=list)  # spellings that a roster vouches for
-    work: dict[str, list[Submission]] = field(default_factory=dict)  # by sheet
+    work: dict[str, list[Submission]] = field(default_factory=dict)  # by the sheet's id
     replaced: list[str] = field(default_factory=list)  # the contents of earlier hand-ins
     late: dict[str, str] = field(default_factory=dict)  # by sheet, in the roster's words
-    # By sheet, then by written exercise. The row of marks.csv is under "".
+    came_later: list[str] = field(default_factory=list)  # sheets that a later download brought
+    # By sheet, then by the id of a written exercise. The row of marks.csv is under "".
     entered: dict[str, dict[str, Entry]] = field(default_factory=dict)
 
     @classmethod
@@ -34,10 +36,6 @@ class Student:
         """Its name, and any student number in it."""
         numbers = re.findall(r"[^\W_]*\d{5}[^\W_]*", f"{self.name} {self.ids.get('number', '')}")
         return set() if NAMELESS in self.ids else set(map(spelling, [self.name, *numbers]))
-
-
-def spelling(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", name.casefold().replace("'", "")))
 
 
 def enrol(students: dict[str, Student], seen: Sequence[Student]) -> list[str]:
@@ -92,4 +90,5 @@ _EVIDENCE: list[Callable[[Student, Student], bool]] = [_same_id, _same_name, _on
 def _label(new: Student, students: dict[str, Student], has_namesake: bool) -> str:
     ids = [value.split(" ", 1)[-1] for value in new.ids.values()]
     labels = [f"{new.name} ({each})" for each in (*ids, *range(2, len(students) + 3))]
-    return next(x for x in [new.name] * (not has_namesake) + labels if x not in students)
+    labels = labels if has_namesake else [new.name, *labels]
+    return next(label for label in labels if label not in students)

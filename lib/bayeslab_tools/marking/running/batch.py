@@ -1,152 +1,133 @@
-"""Mark a class on all cores, picking up where an earlier run stopped, and make its rows."""
+"""Mark a class on all cores, picking up where an earlier run stopped."""
 
 import json
-import sys
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from copy import deepcopy
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
+from bayeslab_tools import edits
+from bayeslab_tools.marking.console import say
 from bayeslab_tools.marking.intake.submissions import Submission
-from bayeslab_tools.marking.record.marks_folder import MarksFolder, digest
+from bayeslab_tools.marking.options import MarkOptions
+from bayeslab_tools.marking.record.entries import CORRECT_ID
+from bayeslab_tools.marking.record.marks_folder import DIGITS, MarksFolder
 from bayeslab_tools.marking.record.record import Record
-from bayeslab_tools.marking.results import SOLUTIONS, MarksRow, RunResult
-from bayeslab_tools.marking.running.examine import examine
+from bayeslab_tools.marking.results import MarksRow, RunResult
+from bayeslab_tools.marking.running.examine import RULES, examine
+from bayeslab_tools.marking.running.launcher import Launcher
 from bayeslab_tools.marking.running.process import Cancelled, RunLimits
 from bayeslab_tools.marking.schemes import Scheme
 
-Marked = dict[tuple[str, str], list[MarksRow]]  # a row for each file, by student and sheet
 
-# The release whose rules gave the stored results. Change it only to have them all marked again.
-_RULES = "0.1.0"
+@dataclass
+class Task:
+    """One notebook to mark. A team's notebook is marked once."""
+
+    scheme: Scheme
+    file: Submission
+    student_id: str  # if the lecturer has corrected it
+    label: str  # a digest of all that its result rests on
+    owners: list[tuple[str, Submission]]  # each student, and their own copy of the file
+    result: RunResult | None = None
 
 
-def run_all(
-    record: Record, schemes: Sequence[Scheme], out: MarksFolder, limits: RunLimits, jobs: int
-) -> Marked:
-    marked: Marked = defaultdict(list)
-    to_do = []
+def limits_of(record: Record) -> RunLimits:
+    return RunLimits(record.settings.get("timeout", 20.0), record.settings.get("memory", 2000))
+
+
+def tasks(record: Record, schemes: Sequence[Scheme]) -> list[Task]:
+    found: dict[str, Task] = {}
     for scheme in schemes:
-        keys = [*map(asdict, scheme.keys.values()), *map(asdict, scheme.questions.values())]
-        terms = [_RULES, asdict(limits), scheme.given_code, keys]
-        terms_digest = digest(json.dumps(terms).encode())
+        terms = [RULES, asdict(limits_of(record)), scheme.id, scheme.fingerprint]
         for student, each in record.students.items():
-            files = [file for file in each.work.get(scheme.name, []) if file.can_be_marked]
+            student_id = record.entry([student, scheme.id]).get(CORRECT_ID, "")
+            files = [file for file in each.work.get(scheme.id, []) if file.can_be_marked]
             for file in [file for file in files if not file.is_solutions] or files:
-                cells = [(cell.kind, cell.source) for cell in file.cells]
-                label = digest(json.dumps([terms_digest, file.file, cells]).encode())
-                stored = deepcopy(file.result) or out.recall(label)
-                row = MarksRow(student, scheme, file, RunResult(**stored or {}))
-                marked[student, scheme.name].append(row)
-                if not stored:
-                    to_do.append((row, file, label))
-    total = sum(map(len, marked.values()))
-    done = total - len(to_do)
+                cells = [(cell.kind, cell.id, cell.source) for cell in file.cells]
+                beside = {path: edits.digest(content) for path, content in file.beside.items()}
+                own = [file.file, cells, beside, student_id, file.result]
+                label = edits.digest(json.dumps([terms, own]).encode(), DIGITS)
+                task = found.setdefault(label, Task(scheme, file, student_id, label, []))
+                task.owners.append((student, file))
+    return list(found.values())
+
+
+def recall(all_tasks: Sequence[Task], folder: MarksFolder, no_sandbox: bool = False) -> list[Task]:
+    """Give each task its stored result. Return those that have none."""
+    for task in all_tasks:
+        if task.file.result:
+            task.result = RunResult(**deepcopy(task.file.result))
+        elif stored := folder.recall(task.label):
+            result = RunResult(**stored["result"])
+            may_have_been_refused = stored["confined"] and (result.notes or result.review)
+            task.result = None if no_sandbox and may_have_been_refused else result
+    return [task for task in all_tasks if task.result is None]
+
+
+def remember(task: Task, result: RunResult, folder: MarksFolder, confined: bool) -> None:
+    folder.remember(task.label, {"result": asdict(result), "confined": confined})
+
+
+def run(
+    all_tasks: Sequence[Task], record: Record, folder: MarksFolder, options: MarkOptions
+) -> None:
+    """Give every task its result."""
+    to_do = recall(all_tasks, folder, options.no_sandbox)
+    done, total = len(all_tasks) - len(to_do), len(all_tasks)
     if done:
         say(f"{done} of {total} notebooks were already marked.")
+    if not to_do:
+        return
+    confined, cancel = not options.no_sandbox, threading.Event()
 
-    cancel = threading.Event()
-
-    def mark(row: MarksRow, file: Submission, label: str) -> MarksRow:
-        row.result = examine(file.cells, row.scheme, limits, cancel)
+    def mark(task: Task) -> Task:
+        file = task.file
+        result = examine(file.cells, task.scheme, launcher, cancel, file.beside, task.student_id)
         if cancel.is_set():  # whatever stopped the run may have struck this notebook too
             raise Cancelled
-        out.remember(label, asdict(row.result))
-        return row
+        remember(task, result, folder, confined)
+        task.result = result
+        return task
 
-    with ThreadPoolExecutor(jobs) as pool:
+    with (
+        Launcher(limits_of(record), _private(all_tasks, options), confined) as launcher,
+        ThreadPoolExecutor(options.jobs) as pool,
+    ):
+        say(f"The students' code {'is confined' if confined else 'runs with your permissions'}.")
         try:
-            waiting = {pool.submit(mark, *task) for task in to_do}
+            waiting = {pool.submit(mark, task) for task in to_do}
             while waiting:  # Windows delivers Ctrl-C only between two waits
                 finished, waiting = wait(waiting, timeout=0.2, return_when=FIRST_COMPLETED)
-                for row in (future.result() for future in finished):
+                for task in (future.result() for future in finished):
                     done += 1
+                    row = rows_of(task)[0]
                     score = f"{row.score:g}/{row.scheme.max_score:g}, {row.status}"
                     say(f"[{done}/{total}] {row.student}, {row.scheme.name}: {score}")
         finally:
             cancel.set()
             pool.shutdown(cancel_futures=True)
+
+
+def rows_of(task: Task) -> list[MarksRow]:
+    assert task.result
+    return [MarksRow(name, task.scheme, file, deepcopy(task.result)) for name, file in task.owners]
+
+
+def by_student(all_tasks: Iterable[Task]) -> dict[tuple[str, str], list[MarksRow]]:
+    """A row for each file that was marked, by student and sheet."""
+    marked = defaultdict(list)
+    for row in (row for task in all_tasks for row in rows_of(task)):
+        marked[row.student, row.scheme.id].append(row)
     return marked
 
 
-def say(line: str) -> None:
-    # A name must neither steer the terminal nor stop a console that cannot show it.
-    line = "".join(letter if letter.isprintable() else " " for letter in line)
-    encoding = sys.stdout.encoding or "utf-8"
-    print(line.encode(encoding, "replace").decode(encoding), flush=True)
-
-
-def rows(record: Record, schemes: Sequence[Scheme], marked: Marked) -> list[MarksRow]:
-    """A row for each student and each sheet."""
-    table = []
-    for label, student in record.students.items():
-        for scheme in schemes:
-            sheet = scheme.name
-            row = _row(label, scheme, marked[label, sheet], student.work.get(sheet, []))
-            row.entered = student.entered.get(sheet, {})
-            if file := row.submission:
-                is_late = file.late or file.time > record.due.get(sheet, "never")
-                row.late = student.late.get(sheet) or (file.time or "yes") * is_late
-            table.append(row)
-    _point_out_twins(table)
-    _point_out_shared_ids(table)
-    return table
-
-
-def _row(student: str, scheme: Scheme, marked: list[MarksRow], files: list[Submission]) -> MarksRow:
-    """The student's best file for this sheet, or else a row that says why there is none."""
-
-    def merit(row: MarksRow) -> tuple[float, int, int, str]:
-        assert row.submission
-        answered = sum(bool(each.answer.cell) for each in row.answers)
-        return row.score, row.attempts, answered, row.submission.time
-
-    unusable = [(file, file.trouble) for file in files if file.trouble]
-    if marked:
-        best = max(reversed(marked), key=merit)
-        row = MarksRow(student, scheme, best.submission, best.result)
-        row.other_files = [e.submission for e in marked if e.submission and e is not best]
-        if others := [e.submission.file for e in marked if e.submission and e is not best]:
-            sentence = f"This was the best of {len(marked)} files; also: {', '.join(others)}."
-            row.result.note("several files", sentence)
-    else:
-        sent = [file for file, _ in unusable] + [file for file in files if file.parts[-1]]
-        stored = next((file.result for file in files if file.result), {})
-        row = MarksRow(student, scheme, next(iter(sent), None), RunResult(**deepcopy(stored)))
-    for file in files:
-        if file.is_solutions:
-            fate = "" if file is row.submission else ", and was not marked"
-            row.result.note(SOLUTIONS, f"{file.file} is a copy of the worked solutions{fate}.")
-    for file, (status, reason) in unusable:
-        row.result.note("" if marked else status, f"{file.file} was not marked: {reason}.")
-    if not row.result.notes and not marked:
-        names = [file.parts[-1] for file in files if file.parts[-1]]
-        instead = f" Handed in: {', '.join(names[:10])}." if names else ""
-        row.result.note("missing", f"No notebook for this sheet was found.{instead}")
-    return row
-
-
-def _point_out_shared_ids(table: Sequence[MarksRow]) -> None:
-    alike = defaultdict(list)
-    for row in table:
-        if row.submission and row.result.student_id:
-            alike[row.scheme.name, row.result.student_id].append((row, row.submission.file))
-    for sharers in alike.values():
-        for row, file in sharers:  # a team's one file has one id
-            row.same_id = [other.student for other, theirs in sharers if theirs != file]
-
-
-def _point_out_twins(table: Sequence[MarksRow]) -> None:
-    """Notebooks in which all that the student wrote is the same, but for spacing."""
-    alike = defaultdict(list)
-    for row in table:
-        if row.submission and row.attempts and not row.submission.result:
-            own = (
-                c.source for c in row.submission.cells if c.source.strip() not in row.scheme.printed
-            )
-            alike[row.scheme.name, "".join("".join(own).split())].append((row, row.submission.file))
-    for twins in alike.values():
-        for row, file in twins:  # a team hands in one file, and that is no news
-            row.same_as = [other.student for other, theirs in twins if theirs != file]
+def _private(all_tasks: Sequence[Task], options: MarkOptions) -> set[Path]:
+    """What the students' code must not read, wherever it lies."""
+    named = (options.out, options.submissions, options.roster)
+    solutions = (task.scheme.path.parent for task in all_tasks)
+    downloads = (Path(task.file.source) for task in all_tasks if task.file.source)
+    return {*filter(None, named), *solutions, *downloads}

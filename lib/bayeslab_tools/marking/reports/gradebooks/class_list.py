@@ -104,8 +104,8 @@ class Roster:
         return {GRADEBOOK: spreadsheets.write([self.header, *table])}, said
 
     def _grades(self, rows: Sequence[MarksRow]) -> Grades:
-        by_key = {(row.student, row.scheme.key): row for row in rows}
-        schemes = {row.scheme.key: row.scheme for row in rows}
+        by_key = {(row.student, row.scheme.id): row for row in rows}
+        schemes = {row.scheme.id: row.scheme for row in rows}
         grades = Grades()
         for column, sheets in self.columns.items():
             most = sum(schemes[sheet].max_total for sheet in sheets)

@@ -154,7 +154,7 @@ class Moodle(Roster):
         with zipfile.ZipFile(content, "w") as archive:
             for position in positions:
                 label, row = self.labels[position], self.rows[position]
-                own = [r for r in rows if r.student == label and r.scheme.key in self.sheets]
+                own = [r for r in rows if r.student == label and r.scheme.id in self.sheets]
                 # Moodle takes the id from after the first underscore.
                 name = " ".join(words_in(self._known_as(row)[0])) or "Participant"
                 path = f"{name}_{_id(row)}_assignsubmission_file/feedback.html"

@@ -1,0 +1,1 @@
+"""Make one row for each student and sheet, and find what a person should look at."""

@@ -1,0 +1,41 @@
+"""How late a notebook was."""
+
+import math
+import re
+from datetime import datetime, timedelta
+
+from bayeslab_tools.marking.record.entries import DAYS_LATE, PENALTY
+from bayeslab_tools.marking.record.record import Record
+from bayeslab_tools.marking.results import Doubt, MarksRow
+
+_DAYS = {"year": 365, "day": 1, "hour": 1 / 24, "min": 1 / 1440, "sec": 1 / 86_400}
+_SETTLED_BY = (DAYS_LATE, PENALTY, "override")
+
+
+def fill_in(row: MarksRow, record: Record) -> None:
+    """Give the row the penalty's rule, its lateness, and a doubt if that is not known."""
+    student, due = record.students[row.student], record.assignment[row.scheme.id].due
+    row.daily_penalty = record.settings.get("late_penalty", 0)
+    if not (file := row.submission):
+        return
+    if words := student.late.get(row.scheme.id):
+        row.late, row.days_found = words, _days_in(words)
+    elif file.time and due and file.time > due:
+        delay = datetime.fromisoformat(file.time) - datetime.fromisoformat(due)
+        row.late, row.days_found = file.time, math.ceil(delay / timedelta(days=1))
+    elif file.late:
+        row.late, row.days_found = file.time or "yes", None
+
+    if row.days_found is None and row.daily_penalty:
+        row.doubts.append(Doubt("late by an unknown number of days", settled_by=_SETTLED_BY))
+    elif not row.late and not (file.time and due):
+        came_later = row.daily_penalty and row.scheme.id in student.came_later
+        if came_later or (due and file.is_time_unreadable):
+            row.doubts.append(Doubt("it may be late", bool(row.daily_penalty), _SETTLED_BY))
+
+
+def _days_in(words: str) -> int | None:
+    """Moodle's "2 days 1 hour late" is 3 days. Its words in another language are not read."""
+    if not re.fullmatch(rf"(\d+ ({'|'.join(_DAYS)})s? )+late", words):
+        return None
+    return math.ceil(sum(int(n) * _DAYS[unit] for n, unit in re.findall(r"(\d+) (\w+?)s? ", words)))
