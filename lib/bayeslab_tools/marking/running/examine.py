@@ -6,10 +6,10 @@ import tempfile
 import threading
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from bayeslab_tools.marking.intake.submissions import Cell
-from bayeslab_tools.marking.results import RunResult
+from bayeslab_tools.marking.results import OTHER_DEAL, RunResult
 from bayeslab_tools.marking.running import (
     leniencies,
     near_misses,
@@ -66,7 +66,7 @@ def examine(
             session = Session(scratch, launcher, cancel)
             try:
                 result = _Examination(plan, session, seconds).conduct()
-                own_numbers.mark(plan, session, seconds, cells, student_id)
+                own_numbers.mark(plan, session, seconds, student_id)
                 _doubt_our_machine(plan)
             finally:
                 session.close()
@@ -94,12 +94,19 @@ class _Examination:
         self._spent = 0.0
         self._outcomes: dict[str, list[verdicts.Outcome]] = {}  # of each function's first try
         self._given = [steps.split(source) for source in plan.scheme.given_code]
-        self._moments: dict[str, list[str]] = {name: [] for name in plan.scheme.coded}
+        self._moments: dict[str, list[str]] = {plan.name_of(name): [] for name in plan.scheme.coded}
 
     def conduct(self) -> RunResult:
         self._run_notebook()
-        for name in self._plan.scheme.coded:
-            self._result.verdicts[name] = asdict(self._mark(self._plan.scheme.keys[name]))
+        for name, exercise in self._plan.scheme.coded.items():
+            key = replace(self._plan.scheme.keys[name], name=self._plan.name_of(name))
+            verdict = self._mark(key)
+            self._result.verdicts[name] = asdict(verdict)
+            if verdict.kind in (verdicts.MISTAKE, verdicts.WRONG):
+                self._describe(name, key, verdict)
+            elif verdict.kind != verdicts.CORRECT and not self._plan.seen[exercise.id].number:
+                sentence = f"{exercise.label} is not in this version of the sheet."
+                self._result.note(OTHER_DEAL, sentence)
         return self._result
 
     def _run_notebook(self) -> None:
@@ -197,13 +204,11 @@ class _Examination:
             self._result.note(
                 attempts[0].kind, f"{key.name}: {attempts[0].message.splitlines()[0]}"
             )
-        if attempts[0].kind in (verdicts.MISTAKE, verdicts.WRONG):
-            self._describe(key, attempts[0])
         return attempts[0]
 
-    def _describe(self, key: Key, verdict: Verdict) -> None:
+    def _describe(self, name: str, key: Key, verdict: Verdict) -> None:
         outcomes = self._outcomes[key.name]
-        self._result.given[key.name] = verdict.mistake or near_misses.kind_of_function(outcomes)
+        self._result.given[name] = verdict.mistake or near_misses.kind_of_function(outcomes)
         if not verdict.mistake and (how := near_misses.in_function(key, outcomes)):
             self._plan.doubt(leniencies.NEAR_MISS, f"What {key.name} returns is {how}.")
 

@@ -9,6 +9,7 @@ from bayeslab_tools.marking.results import RunResult
 from bayeslab_tools.marking.running import steps
 from bayeslab_tools.marking.running.steps import Step
 from bayeslab_tools.marking.schemes import Scheme
+from bayeslab_tools.sheets.seen import Seen
 from bayeslab_tutor import sheet_format
 from bayeslab_tutor.verdicts import Verdict
 
@@ -19,6 +20,7 @@ NEAR_MISS = "a near miss"
 class Plan:
     scheme: Scheme
     cells: dict[int, Cell]  # by position in the notebook
+    seen: dict[str, Seen]  # each exercise in this version of the sheet, by its id
     code: dict[int, list[Step]] = field(default_factory=dict)
     preamble: list[list[Step]] = field(default_factory=list)
     result: RunResult = field(default_factory=RunResult)
@@ -32,6 +34,11 @@ class Plan:
     def attempted(self) -> set[str]:
         defined = (step.binds for step in self.steps if step.kind == "definition")
         return set(self.obstacles).union(*defined)
+
+    def name_of(self, function: str) -> str:
+        """What this student calls it: the lecturer may have renamed it since their version."""
+        theirs = self.seen[self.scheme.coded[function].id].name or function
+        return function if function in self.attempted and theirs not in self.attempted else theirs
 
     def fault(self, status: str, sentence: str, names: Iterable[str]) -> None:
         self.result.note(status, sentence)
@@ -57,7 +64,7 @@ class Plan:
 
 def skip_the_tutors_numbers(plan: Plan) -> None:
     for number, cell in plan.cells.items():
-        if cell.source.startswith(sheet_format.FIRST_LINE):
+        if cell.source.startswith(sheet_format.FIRST_LINE) or sheet_format.packed_in(cell.source):
             plan.cells[number] = replace(cell, source=sheet_format.without_numbers(cell.source))
 
 
@@ -69,7 +76,7 @@ def confine_syntax_errors_to_their_cells(plan: Plan) -> None:
 
 def run_answers_left_in_text_cells(plan: Plan) -> None:
     """One key press turns a cell to Markdown, and its function lives on until the kernel stops."""
-    wanting = plan.scheme.coded.keys() - plan.attempted
+    wanting = set(map(plan.name_of, plan.scheme.coded)) - plan.attempted
     for number, cell in plan.cells.items():
         names = wanting & set(re.findall(r"(?m)^def +(\w+)", cell.source))
         if names and cell.kind != "code" and cell.source.strip() not in plan.scheme.printed:
@@ -101,7 +108,8 @@ PASSES = (
 
 
 def plan_for(cells: list[Cell], scheme: Scheme) -> Plan:
-    plan = Plan(scheme, dict(enumerate(cells, start=1)))
+    seen = scheme.seen([(cell.id, cell.source) for cell in cells])
+    plan = Plan(scheme, dict(enumerate(cells, start=1)), seen)
     for forgive in PASSES:
         forgive(plan)
     return plan

@@ -5,7 +5,6 @@ import re
 from dataclasses import asdict, replace
 from typing import Any
 
-from bayeslab_tools.marking.intake.submissions import Cell
 from bayeslab_tools.marking.results import NO_ID, OTHER_DEAL
 from bayeslab_tools.marking.running import answers, near_misses
 from bayeslab_tools.marking.running.answers import Traces
@@ -19,7 +18,7 @@ from bayeslab_tutor.verdicts import CORRECT, NOT_ATTEMPTED, WRONG, Verdict
 SEVERAL, UNREADABLE = "several different answers", "an answer that could not be read"
 
 
-def mark(plan: Plan, session: Session, seconds: float, cells: list[Cell], student_id: str) -> None:
+def mark(plan: Plan, session: Session, seconds: float, student_id: str) -> None:
     result, scheme = plan.result, plan.scheme
     if not scheme.questions:
         return
@@ -34,10 +33,10 @@ def mark(plan: Plan, session: Session, seconds: float, cells: list[Cell], studen
     result.student_id = tidy_id(student_id or value_of({"read": ID, "at": "end"}))
     if not result.student_id:
         result.note(NO_ID, f"{ID} is not filled in, so the questions could not be marked.")
-    found = scheme.seen([(cell.id, cell.source) for cell in cells])
-    changed = [cell.source for cell in cells if cell.source.strip() not in scheme.printed]
+    sources = (cell.source for cell in plan.cells.values())
+    changed = [source for source in sources if source.strip() not in scheme.printed]
     for name in scheme.questions:
-        seen = found[scheme.scored[name].id]
+        seen = plan.seen[scheme.scored[name].id]
         if seen.doubt:
             result.note(OTHER_DEAL, seen.doubt)
         if not (seen.name and (question := seen.question)):  # it was added after their version
@@ -82,7 +81,8 @@ def _verdict(plan: Plan, name: str, variant: Variant, traces: Traces) -> Verdict
 
 
 def _answer_cells(traces: Traces) -> list[str]:
-    return [source for source in traces.sources if re.search(rf"\b{traces.name}\b", source)]
+    uses = re.compile(rf"(?m)^\s*{traces.name} *=|^check\(.*\b{traces.name}\)")
+    return list(filter(uses.search, traces.sources))
 
 
 def _is_written_on(source: str) -> bool:
