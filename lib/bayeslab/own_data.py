@@ -1,4 +1,4 @@
-"""Lesson 10's wiring: choose a file and two columns, and every explorer follows the choice."""
+"""The forms of "Your own data": choose a file and two columns, and every explorer follows."""
 
 from bayeslab_data.form.chosen_file import example
 from bayeslab_data.form.linked_explorers import LeaveOut, TypedInput

@@ -42,8 +42,8 @@ class ScriptedWidget(anywidget.AnyWidget):
         self.layout.close()
         super().close()
 
-    def _on_message(self, _: Any, message: Message, buffers: list[memoryview]) -> None:
-        self.receive(message, b"".join(buffers))
+    def _on_message(self, _: Any, message: Message, buffers: list[memoryview] | None) -> None:
+        self.receive(message, b"".join(buffers or ()))
 
 
 def close_all(widget: ipywidgets.Widget) -> None:

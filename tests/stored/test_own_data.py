@@ -33,6 +33,7 @@ def test_they_open_whole_and_move_into_the_notebook():
 def test_they_follow_a_renamed_notebook_and_give_way_to_new_choices(can_edit):
     notebook = Notebook("lab report.ipynb", can_edit=can_edit)
     assert "Read mine.csv" in repr(form := notebook.run())
+    assert "made in “10_your_own_data.ipynb”" in repr(form)
     upload(form, dropped_ball(), "new.csv")
     assert "Read new.csv" in repr(form := notebook.run())
     form.start_again()

@@ -1,4 +1,4 @@
-"""Lesson 10's results in words, in the reader's own units, and as numbers to save."""
+"""The results of "Your own data" in words, in the reader's units, and as numbers to save."""
 
 from collections.abc import Callable, Iterable, Sequence
 from string import ascii_lowercase

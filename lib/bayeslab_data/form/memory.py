@@ -28,12 +28,14 @@ class Memory:
     """For the form of one `kind`. Choices hold only while its cell gives it the same `givens`.
 
     `recalled` is what was last chosen, if anything. If it is not known what that was, `others` has
-    the choices that the file holds for other notebooks, by name.
+    the choices that the file holds for other notebooks, by name. `former_name` is set if the
+    choices were found under the name of a notebook that is gone.
     """
 
     def __init__(self, cell: RunningCell, folder: Path, kind: str, givens: str) -> None:
         self._cell, self._folder, self._kind, self._givens = cell.id, folder, kind, givens
-        self._name = self._former_name = _notebook_name()
+        self._name = _notebook_name()
+        self.former_name: str | None = None
         self._in_cell = self._find_in(cell.metadata)
         self._last_stored: str | None = None
         self.others: dict[str, Choices] = {}
@@ -73,7 +75,7 @@ class Memory:
         others = {name: _plain(each) for name, each in by_name.items() if "path" in each}
         gone = [name for name in others if not (self._folder / name).is_file()]
         if len(gone) == 1:  # this notebook, before it was renamed
-            self._former_name = gone[0]
+            self.former_name = gone[0]
             return others[gone[0]]
         self.others = others
         return {}
@@ -81,7 +83,8 @@ class Memory:
     def _store_in_file(self, choices: Choices) -> None:
         forms = _read_file(self._folder)
         by_name = forms.setdefault(self._givens, {})
-        by_name.pop(self._former_name, None)
+        if self.former_name is not None:
+            by_name.pop(self.former_name, None)
         by_name[self._name] = choices | {_REPLACES: self._in_cell}
         text = json.dumps({"bayeslab choices": 1, "forms": forms}, indent=1)
         writing.replace(self._folder / FILE, text.encode())

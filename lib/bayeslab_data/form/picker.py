@@ -80,6 +80,9 @@ class Picker:
             recalled = self._memory.recalled if self._memory else {}
             self._has_stored = "path" in recalled
             self._open(recalled if self._has_stored else self._given)
+            if self._memory and (name := self._memory.former_name):
+                self._remarks.append(f"These choices were made in “{name}”, now renamed or gone.")
+                self._describe()
 
     def set(self, **values: Any) -> None:
         """Fill in the form as a reader would, one field after another."""
