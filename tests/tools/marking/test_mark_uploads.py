@@ -157,3 +157,17 @@ def test_no_table_holds_a_formula(platform):
     for table in tables:
         assert b"=1+1" in table.read_bytes() and formulas_in(table.read_bytes()) == []
     assert "no;=4+4" in next(OUT.glob("feedback/*")).read_text(encoding="utf-8")
+
+
+def test_canvas_gets_no_empty_cell_from_a_folder_that_fills_two_columns(capsys):
+    students = {51: "Lee, Ann", 52: "Ng, Bo", 53: "Oh, Cy"}
+    canvas = Canvas(students, {71: ("Sheet 1", 16), 72: ("Sheet 21", 16)})
+    ROSTER.write_bytes(canvas.export())
+    resit = WRONG | {"metadata": {"bayeslab": {"sheet": "21_resit"}}}
+    hand_in(Path("in"), {f"s{id}_{id}_9911{id}_resit.ipynb": resit for id in (51, 53)})
+    sheets = ["--sheet", "01", "--sheet", "21"]
+    mark(from_canvas({51: RIGHT, 52: RIGHT}), OUT, "--roster", ROSTER, *sheets)
+    canvas.grades = {(52, 72): 7, (53, 71): 8}
+    canvas.follow(capsys.readouterr().out, OUT)
+    ours = {(51, 71): 13, (51, 72): 11, (52, 71): 13, (53, 72): 11}
+    assert canvas.grades == ours | {(52, 72): 7, (53, 71): 8}

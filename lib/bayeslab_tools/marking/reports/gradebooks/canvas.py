@@ -46,15 +46,19 @@ class Canvas(Roster):
         parts = {GRADEBOOK: (complete, columns)}
         if len(columns) > 1:  # a student with only some of the grades needs a narrower table
             for column in columns:
-                assignment = self.header[column].rpartition("(")[2].rstrip(")")
                 rest = [position for position in graded[column] if position not in complete]
-                parts[f"gradebook-{assignment}.csv"] = rest, [column]
+                parts[f"gradebook-{self._assignment(column)}.csv"] = rest, [column]
         files = {name: self._table(grades, *part) for name, part in parts.items()}
         ready = [str(out / name) for name, (positions, _) in parts.items() if positions]
         if not ready:
             return files, [*grades.said, "There is no grade to upload to Canvas yet."]
-        step = f"To upload: in Canvas's gradebook, choose Import and give {', then '.join(ready)}."
-        return files, [*grades.said, step]
+        steps = [
+            "To upload to Canvas:",
+            "  1. If anybody has graded this assignment since you exported the gradebook, export "
+            "it again and give it as --roster, so that their changes are kept.",
+            f"  2. In the gradebook, choose Import, and give {', then '.join(ready)}.",
+        ]
+        return files, [*grades.said, *steps]
 
     def _table(self, grades: Grades, positions: Sequence[int], columns: Sequence[int]) -> bytes:
         words = list(map(spelling, self.header))
@@ -67,6 +71,12 @@ class Canvas(Roster):
             identity = [self.rows[position][column] for column in who.values()]
             table.append([*identity, *(grades.cells[position, column] for column in columns)])
         return spreadsheets.write(table)
+
+    def _assignment(self, column: int) -> str:
+        return self.header[column].rpartition("(")[2].rstrip(")")
+
+    def _place(self, position: int, column: int) -> str:
+        return " ".join([*self._platform_id(self.rows[position]), self._assignment(column)])
 
     def _maxima(self) -> list[str]:
         """The row "Points Possible": the one above the students that has numbers in it."""

@@ -16,6 +16,8 @@ from bayeslab_tools.marking.spreadsheets import number
 
 Table = list[list[str]]
 Uploads = tuple[dict[str, bytes], list[str]]  # the files by name, and what to tell the lecturer
+# For each grade on a platform: what it was when we first had one to give, and all that we gave.
+History = dict[str, list[float]]
 GRADEBOOK = "gradebook.csv"
 _FIRST, _LAST = r"(first|given|fore) ?names?", r"(last|family|sur) ?name"
 _NAME = r"(student|full)? ?name|students?"
@@ -47,6 +49,7 @@ class Roster:
 
     def __init__(self, table: Table) -> None:
         self.header, *self.rows = ([cell.strip() for cell in row] for row in table)
+        self.history: History = {}  # the caller keeps it from run to run
         self.labels: dict[int, str] = {}  # the student in each row that holds one
         self.columns: dict[int, list[str]] = {}  # the sheets whose totals add up in each
 
@@ -126,12 +129,37 @@ class Roster:
                 if there not in ("", "-") and number(there) is None:  # such as EX, for excused
                     grades.said.append(f"{label} keeps {there} there, in place of {grade:g}.")
                     continue
+                if not self._may_replace(position, column, grade):
+                    grades.said.append(
+                        f"{label} keeps {there} there, in place of {grade:g}, since somebody "
+                        "has changed it on the platform."
+                    )
+                    continue
                 if number(there) not in (None, grade):
                     grades.said.append(f"{label} had {there} there, and now has {grade:g}.")
                 grades.cells[position, column] = f"{grade:g}"
             for reason, labels in left_out.items():
                 grades.said.append(f"Grades left out {listing(labels)}. The reason: {reason}.")
         return grades
+
+    def _may_replace(self, position: int, column: int, grade: float) -> bool:
+        """Whether the roster's grade is one that we know, and note that we now give `grade`."""
+        place, there = self._place(position, column), self.rows[position][column]
+        if not place:
+            return True
+        shown = number(there)
+        known = self.history.setdefault(place, [] if shown is None else [shown])
+        # A platform may show fewer decimals than it was given.
+        rounding = 0.5001 / 10 ** len(re.sub(r"^\d*[.,]?", "", there))
+        if shown is not None and all(abs(shown - each) > rounding for each in (*known, grade)):
+            return False
+        if grade not in known:
+            known.append(grade)
+        return True
+
+    def _place(self, position: int, column: int) -> str:
+        """What a platform knows this grade by, in every export."""
+        return ""
 
     def _reason_to_withhold(self, position: int, own: Sequence[MarksRow]) -> str:
         """Why the sum of a student's `own` rows must not be uploaded, if it must not."""

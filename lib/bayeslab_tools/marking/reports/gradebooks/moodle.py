@@ -131,7 +131,7 @@ class Moodle(Roster):
         steps = [
             "To upload to Moodle:",
             "  1. If anybody has graded or submitted since you downloaded the worksheet, download "
-            "it again and give it as --roster. Any grade that would be replaced is then listed.",
+            "it again and give it as --roster, so that their changes are kept.",
             f'  2. Choose "Upload grading worksheet", and give {out / GRADEBOOK}. Tick '
             f'"{_THE_BOX}". Otherwise Moodle skips students whose grade or feedback it has had.',
             f'  3. Choose "Upload multiple feedback files in a zip", and give {out / FEEDBACK}.',
@@ -182,6 +182,9 @@ class Moodle(Roster):
 
     def _platform_id(self, row: list[str]) -> tuple[str, str]:
         return "moodle", _id(row)
+
+    def _place(self, position: int, column: int) -> str:
+        return " ".join(self._platform_id(self.rows[position]))
 
     def _choose_columns(
         self, students: Mapping[str, Student], request: Request
