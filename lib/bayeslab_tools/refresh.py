@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 from bayeslab_tools import identity, kernel, notebook_files, stale_numbers
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents, copy_record, outgoing
-from bayeslab_tools.sheets import generate, keys, outline
+from bayeslab_tools.sheets import exercise_ids, generate, keys, outline
 
 _FOLDERS = (".", "solutions", f"{contents.PRIVATE}/solutions")
 
@@ -87,7 +87,8 @@ def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
     identity.stamp(notebook, Path(os.path.abspath(path)))
     new_deals = []
     if sheet_path:
-        outline.exercises(notebook)  # a slip in the layout is reported before anything runs
+        # A slip in the layout is reported here, before anything runs.
+        exercise_ids.stamp(notebook, outline.exercises(notebook))
         new_deals = keys.record(notebook, path, refuse_rounding=True)
         generate.label(notebook, path.stem)
     rerun(notebook, path)

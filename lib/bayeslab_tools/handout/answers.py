@@ -1,10 +1,12 @@
 """Keep a student's answers with their questions, when the course renumbers or changes those."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from nbformat import NotebookNode
 
+from bayeslab_tools.handout import versions
 from bayeslab_tools.migrations import sheet_without_ids
 from bayeslab_tools.sheets import deals, outline, seen
 from bayeslab_tutor import sheet_format
@@ -29,7 +31,9 @@ def is_blank(cell: NotebookNode) -> bool:
 class Numbering:
     """How the questions of a student's sheet are numbered in the course's new one."""
 
-    def __init__(self, mine: NotebookNode, theirs: NotebookNode) -> None:
+    def __init__(
+        self, mine: NotebookNode, theirs: NotebookNode, base: Sequence[versions.Cell]
+    ) -> None:
         self._old, self._new = seen.questions_in(_cells(mine)), seen.questions_in(_cells(theirs))
         headings = seen.headings(_cells(theirs))
         if not any(question.id for question in self._new.values()):  # a sheet of version 0.2
@@ -42,12 +46,20 @@ class Numbering:
             before[h.id]: h.number for h in headings if h.id in before and f"ask-{h.number}" in ids
         }
         self._questions = {_bare(old): _bare(new) for old, new in self._exercises.items()}
+        self._cell_ids = _cell_ids(
+            mine, theirs, base, {before[h.id]: h for h in headings if h.id in before}
+        )
         written = "\n".join(_written(mine))
         self._answered = set(re.findall(r"\banswer_(\w+)", written))
         self._answered |= {call[2] for call in re.findall(_CALL, written) if call[0] == "check"}
         self._has_id = ID in written
 
     def cell_id(self, id: str) -> str:
+        """The id that a cell of the student's sheet has in the new one."""
+        if id in self._cell_ids:
+            return self._cell_ids[id]
+        if id in self._cell_ids.values():
+            return f"withdrawn-{id}"
         if not (generated := _GENERATED_ID.fullmatch(id)):
             return id
         number = self._exercises.get(generated[2])
@@ -123,6 +135,28 @@ class Numbering:
             stored["questions"] = [asdict(kept.get(n, q)) for n, q in self._new.items()]
             source = source.replace(packed, sheet_format.pack(stored))
         return source, {id: remark for id, remark in remarks.items() if remark}
+
+
+def _cell_ids(
+    mine: NotebookNode,
+    theirs: NotebookNode,
+    base: Sequence[versions.Cell],
+    now: dict[str, outline.Heading],
+) -> dict[str, str]:
+    """Follow each exercise's id, since an author who cuts and pastes it renews its cells' ids.
+
+    `now` has the new heading for each of the student's numbers.
+    """
+    found = {
+        own.cell: now[own.number].cell for own in seen.headings(_cells(mine)) if own.number in now
+    }
+    by_grade_id = {cell.grade_id: cell.id for cell in versions.of(theirs).cells}
+    for cell in base:
+        stem, _, rest = cell.grade_id.partition("_")
+        number, joint, count = rest.partition("_")
+        if number in now:
+            found[cell.id] = by_grade_id.get(f"{stem}_{now[number].number}{joint}{count}", "")
+    return {old: new for old, new in found.items() if old and new}
 
 
 def _bare(number: str) -> str:

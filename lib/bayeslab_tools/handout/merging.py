@@ -47,7 +47,7 @@ class _Merge:
         self._base = base.cells if base else []
         self._is_solutions = any(markers.has(c, m) for c in theirs.cells for m in markers.ALL)
         self._is_sheet = not self._is_solutions and any(map(pairing.is_answer, theirs.cells))
-        self._numbering = answers.Numbering(mine, theirs) if self._is_sheet else None
+        self._numbering = answers.Numbering(mine, theirs, self._base) if self._is_sheet else None
         self._remarks: dict[str, str] = {}
         self._merged = Merged(copy.deepcopy(theirs))
         self._new_notes: list[NotebookNode] = []

@@ -18,7 +18,9 @@ from bayeslab_tutor.questions import Question
 def digest(question: Question) -> str:
     numbers = sorted(set(re.findall(r"\{\{.*?\}\}|\d+(?:\.\d+)?", question.text)))
     terms = [question.dealt_as, question.givens, question.usable, question.precision, numbers]
-    return edits.digest(json.dumps([*terms, sorted(question.option_ids)]).encode(), 8)
+    return edits.digest(
+        json.dumps([*terms, question.personal, sorted(question.option_ids)]).encode(), 8
+    )
 
 
 def identified(

@@ -3,6 +3,7 @@
 It is unique within its sheet, and it outlasts a new number, a new place and new wording.
 """
 
+import contextlib
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -11,6 +12,7 @@ from nbformat import NotebookNode
 
 from bayeslab_tools import edits, identity
 from bayeslab_tools.migrations import sheet_without_ids
+from bayeslab_tutor import sheet_format
 
 
 class Headed(Protocol):
@@ -25,19 +27,24 @@ def assign(notebook: NotebookNode, exercises: Sequence[Headed]) -> None:
     sheet = _sheet(notebook)
     stamps = [_stamp(each) if _stamp(each).get("in") == sheet else {} for each in exercises]
     is_stamped = any(stamps)
-    claims: list[tuple[tuple[bool, bool], str]] = []
+    listed = {} if all(stamps) else _listed(notebook)
+    claims: list[tuple[tuple[bool, ...], str]] = []
     for exercise, stamp in zip(exercises, stamps):
-        if is_stamped:
+        if stamp:
             # Of two cells with one id, the original kept its title, or else is the same cell.
-            strength = (
-                stamp.get("title") == _digest(exercise.title),
-                stamp.get("cell") == exercise.cells[0].get("id"),
-            )
-            claims.append((strength, stamp.get("exercise", "")))
+            has_title = stamp.get("title") == _digest(exercise.title)
+            is_same_cell = stamp.get("cell") == exercise.cells[0].get("id")
+            claims.append(((True, has_title, is_same_cell), stamp.get("exercise", "")))
+            continue
+        # Its heading is new, was typed again, or is older than the ids: go by its other cells.
+        number, is_original = sheet_without_ids.last_number(exercise.cells)
+        if is_stamped:
+            wanted = "" if _stamp(exercise) else listed.get(number, "")
+        elif listed:  # an editor has dropped the metadata
+            wanted = listed.get(number or exercise.number, "")
         else:
-            number, is_original = sheet_without_ids.last_number(exercise.cells)
-            first = identity.from_name("exercise", number) if number else ""
-            claims.append(((is_original, number == exercise.number), first))
+            wanted = identity.from_name("exercise", number) if number else ""
+        claims.append(((False, is_original, number == exercise.number), wanted))
     taken = {""}
     for position in sorted(range(len(claims)), key=lambda n: claims[n][0], reverse=True):
         exercise, wanted = exercises[position], claims[position][1]
@@ -64,6 +71,15 @@ def stamp(notebook: NotebookNode, exercises: Sequence[Headed]) -> None:
                 "title": _digest(exercise.title),
             }
         )
+
+
+def _listed(notebook: NotebookNode) -> dict[str, str]:
+    """The ids by their numbers at the last refresh, as the tutor cell has them."""
+    for cell in notebook.cells:
+        for packed in sheet_format.packed_in(cell.source):
+            with contextlib.suppress(ValueError, LookupError):
+                return {row["number"]: row["id"] for row in sheet_format.unpack(packed)["outline"]}
+    return {}
 
 
 def _stamp(exercise: Headed) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """nbgrader's markers, which say what stays out of a sheet. A wrong one would hand it out."""
 
 import difflib
+import functools
 import re
 import unicodedata
 
@@ -62,6 +63,7 @@ def demand_right(cell: NotebookNode) -> None:
         )
 
 
+@functools.lru_cache(maxsize=4096)
 def lookalike(source: str, is_code: bool) -> str | None:
     """The first line that is a marker, or that an author may have meant for one."""
     for line in source.splitlines():
@@ -75,11 +77,12 @@ def lookalike(source: str, is_code: bool) -> str | None:
 
 def _is_like_a_marker(text: str) -> bool:
     words = [word for word in _words(text) if word.upper() != "OF"]
-    kinds = "".join(map(_kind, words))
-    if re.fullmatch("es+|s+e", kinds):  # Begin Marking Scheme, SOLUTION START, \begin{solution}
+    # Such as Begin Marking Scheme, SOLUTION START and \begin{solution}.
+    is_short = 1 < len(words) < 6 and _kind(words[0]) != "-"
+    if is_short and re.fullmatch("es+|s+e", "".join(map(_kind, words))):
         return True
     # Capitals are seldom prose, so less will do: BEGIN PRIVATE, or HIDDEN TESTS alone.
-    capitals = "".join(kind if word.isupper() else " " for word, kind in zip(words, kinds))
+    capitals = "".join(_kind(word) if word.isupper() else " " for word in words)
     opens = words[:1] == ["BEGIN"] and capitals[1:2].strip()
     return bool("es" in capitals or opens or " ".join(words) in ALL)
 
@@ -88,6 +91,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?i)\b(begin|end)(?=sol|hid|mark)", r"\1 ", text))
 
 
+@functools.lru_cache(maxsize=4096)
 def _kind(word: str) -> str:
     """e for a word such as BEGIN, s for one such as SOLUTION, and - for others. Typos count."""
     for kind, known in (("e", _EDGES), ("s", _SECRETS)):

@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell
 
 from bayeslab_tools import notebook_files
 from bayeslab_tools.handout import answers, merging
-from bayeslab_tools.sheets import seen
+from bayeslab_tools.sheets import outline, seen
 from bayeslab_tutor import sheet_format
 from bayeslab_tutor.questions import Variant
 from support.editions import (
@@ -126,6 +126,39 @@ def test_written_and_coded_answers_follow_their_exercises(saw, editor):
     assert cells[-3:] == ["YOUR ANSWER HERE", "## Exercise 3: How (1 point)", "My answer to How."]
     (old,) = (source for source in cells if "My answer to Why." in source)
     assert old.startswith(merging.NOTE)
+
+
+def test_answers_follow_exercises_that_were_cut_and_pasted_or_whose_heading_was_retyped(saw):
+    with editing(SOLUTIONS) as notebook:
+        why, how = position(notebook, "2: Why"), position(notebook, "3: How")
+        for cell in notebook.cells[why:]:
+            cell.id = cell.id if cell.id == "how-to-write" else f"pasted-{cell.id}"
+        notebook.cells[why:] = notebook.cells[how:] + notebook.cells[why:how]
+        notebook.cells[position(notebook, "The sum")].update(id="retyped", metadata={})
+    for old, new in [
+        ("2: Why", "3: For what"),
+        ("3: How", "2: In what way"),
+        ("The sum", "Adding"),
+    ]:
+        reword(SOLUTIONS, old, new)
+    rearrange(SOLUTIONS, ["product", "Adding", "Even"])
+    assert "From the update" not in update() and verdicts() == ALL_RIGHT
+    assert [text for text in sources(SHEET)[-5:] if "Double-click" not in text] == [
+        "## Exercise 2: In what way (1 point)",
+        "My answer to How.",
+        "## Exercise 3: For what (1 point)",
+        "My answer to Why.",
+    ]
+
+
+def test_solutions_that_lost_their_metadata_keep_each_students_numbers(saw):
+    rearrange(SOLUTIONS, ["Even", "sum", "product"])
+    refresh(SOLUTIONS)
+    with editing(SOLUTIONS) as notebook:
+        notebook.cells = [c for c in notebook.cells if not outline.is_generated(c)]
+        as_saved_by("drops metadata", notebook)
+    update()
+    assert shown(SHEET) == saw and verdicts() == ALL_RIGHT
 
 
 def test_rewording_every_option_keeps_each_letter(saw):
