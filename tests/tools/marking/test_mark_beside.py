@@ -1,12 +1,13 @@
 """A notebook gets the modules and data files that its student handed in, and nobody else's."""
 
 import random
+from pathlib import Path
 
 import pytest
 
 from bayeslab_tools.marking.intake import beside, download, uploads
 from bayeslab_tools.marking.schemes import Scheme
-from support.marking import FILE, NOTEBOOKS, cell, hand_in, zipped
+from support.marking import ANSWERS, FILE, FULL, NOTEBOOKS, cell, filled, hand_in, mark, zipped
 
 SCHEMES = [Scheme(NOTEBOOKS / "solutions" / FILE)]
 CODE = 'import helpers\nheights = open("data/heights.csv").read()'
@@ -128,3 +129,13 @@ def test_what_is_not_certain_is_put_to_the_lecturer(tmp_path, monkeypatch, files
     hand_in(tmp_path / "ann", files | {FILE: notebook()})
     (file,) = notebooks_in(tmp_path).values()
     assert file.doubts == [doubt] and sum(map(len, file.beside.values())) <= 1000
+
+
+def test_the_module_is_run_and_a_new_one_changes_the_mark(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    work = filled({1: "from helpers import letters"})
+    wrong = b"def letters(*_): return [0, 0]"
+    for folder, module, score in [("a", wrong, FULL - 1), ("b", ANSWERS[1].encode(), FULL)]:
+        files = {f"ann_51_99001_{FILE}": work, "ann_51_99002_helpers-1.py": module}
+        assert mark(hand_in(Path(folder), files), Path("out"))["ann"]["score"] == str(score)
+    assert mark("a", Path("out"))["ann"]["score"] == str(FULL)  # an old download changes nothing
