@@ -4,22 +4,33 @@ A row's shape has a letter for each cell: v for a number or a date, t for text, 
 value, and a space for nothing. Tables are sought side by side, and then stacked.
 """
 
+import collections
 import functools
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from bayeslab_data.tables.body import Body, SecondTable, body_of
 from bayeslab_data.tables.cells import are_units, is_comment, kind_of, sums_up
-from bayeslab_data.tables.reading import NeedsOption, Reading, Row, check_shape, listed
+from bayeslab_data.tables.reading import SAMPLE, NeedsOption, Reading, Row, check_shape, listed
 
-_LETTERS = {"number": "v", "date": "v", "text": "t", "empty": "-"}
+_LETTERS = {"number": "v", "date": "v", "amount": "t", "text": "t", "empty": "-"}
 
 
 class Shape(NamedTuple):
     line: int
     cells: list[str]
     letters: str
+
+
+class Block(NamedTuple):
+    cells: str  # its range
+    names: list[str]
+    line: int  # its first
+    rows: int
+    values: int  # how many of its columns hold them
 
 
 def column_letters(number: int) -> str:
@@ -30,7 +41,32 @@ def column_number(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
-def cut_out(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
+def only_table(rows: Iterable[Row], reading: Reading, is_sheet: bool = False) -> Body:
+    """The data, unless the rows hold several tables, which outranks any other complaint."""
+    outline: list[Shape] = []
+    rows = _cut_out(rows, reading) if reading.cells else _watch(rows, outline, reading)
+    try:
+        body = body_of(_without_empty_columns(rows) if is_sheet else rows, reading)
+    except ValueError as error:
+        collections.deque(rows, 0)  # to finish the outline
+        _refuse_several(outline, reading, isinstance(error, SecondTable))
+        _refuse_long_preamble(outline, reading)
+        raise
+    settings = {row.line for row in body.header.settings}
+    last = body.lines[-1] if reading.header_line else math.inf
+    outline = [row for row in outline if row.line <= last and row.line not in settings]
+    _refuse_several(outline, reading, False)
+    _refuse_long_preamble(outline, reading, body.lines[0])
+    return body
+
+
+def _without_empty_columns(rows: Iterable[Row]) -> list[Row]:
+    rows = list(rows)
+    used = [any(column) for column in zip(*[row.cells for row in rows])]
+    return rows if all(used) else [Row(r.line, [*itertools.compress(r.cells, used)]) for r in rows]
+
+
+def _cut_out(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
     words = re.sub("[$ ]", "", str(reading.cells)).upper()
     if not (ends := re.fullmatch(r"([A-Z]{1,3})([0-9]*):([A-Z]{1,3})([0-9]*)", words)):
         raise NeedsOption(
@@ -44,7 +80,7 @@ def cut_out(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
         raise NeedsOption(f"there is nothing in cells={reading.cells!r}", cells=[])
 
 
-def watch(rows: Iterable[Row], outline: list[Shape], reading: Reading) -> Iterator[Row]:
+def _watch(rows: Iterable[Row], outline: list[Shape], reading: Reading) -> Iterator[Row]:
     """Pass the rows on, and keep their shapes: of a long run of one, the first few and the last."""
     previous, run, last = 0, 0, ""
     for row in rows:
@@ -71,19 +107,44 @@ def _letter(cell: str) -> str:
     return _LETTERS[kind_of(cell)] if cell else " "
 
 
-def refuse_several(outline: list[Shape], reading: Reading, is_sure: bool) -> None:
+def _tables(outline: list[Shape], is_sure: bool) -> list[Block]:
     """Export details have one column of values, so as a rule a table needs two."""
     check_shape(len(outline) // 2, width := max((len(row.letters) for row in outline), default=0))
     strips = _strips([row._replace(letters=row.letters.ljust(width)) for row in outline])
     fewest = 1 if is_sure or len(strips) > 1 else 2
-    found = dict(block for strip in strips for block in _stacked(outline, *strip, fewest))
-    if len(found) > 1:
-        reading.blocks = list(found)
-        each = "; ".join(f"{at} ({listed(found[at]) or 'no names'})" for at in reading.blocks[:8])
+    return [block for strip in strips for block in _stacked(outline, *strip, fewest)]
+
+
+def _refuse_several(outline: list[Shape], reading: Reading, is_sure: bool) -> None:
+    if len(found := _tables(outline, is_sure)) < 2:
+        return
+    reading.blocks = [block.cells for block in found]
+    # A list of settings has no names and one value in a row. However long, it comes last.
+    by_length = sorted(found, key=lambda b: (not b.names and b.values == 1, -b.rows))
+    shown = [block for block in found if block in by_length[:8]]
+    each = "; ".join(f"{block.cells} ({listed(block.names) or 'no names'})" for block in shown)
+    more = "; …" if len(found) > 8 else ""
+    raise NeedsOption(
+        f"there seem to be {len(found)} tables: {each}{more}. Choose one, such as "
+        f'cells="{by_length[0].cells}". If variables run along rows, transpose them.',
+        cells=[block.cells for block in by_length],
+    ) from None
+
+
+def _refuse_long_preamble(outline: list[Shape], reading: Reading, first_row: int = 0) -> None:
+    """Settings may fill most of the sample that decides the layout, and so pass for the table."""
+    if reading.header_line is not None or not any(
+        row.line > max(SAMPLE // 2, first_row) and "t" in row.letters and "v" not in row.letters
+        for row in outline
+    ):
+        return
+    *others, last = _tables(outline, True) or [Block("", [], 0, 0, 0)]
+    is_richer = last.values > max((block.values for block in others), default=0)
+    if last.names and last.line > max(SAMPLE // 2, first_row) and is_richer:
         raise NeedsOption(
-            f"there seem to be {len(found)} tables: {each}{'; …' * (len(found) > 8)}. Choose one, "
-            f'such as cells="{reading.blocks[0]}". If variables run along rows, transpose them.',
-            cells=reading.blocks,
+            f"a table ({listed(last.names)}) starts on line {last.line}, under a long list of "
+            f"something else. Pass header_line={last.line} to read it.",
+            header_line=[last.line],
         ) from None
 
 
@@ -97,7 +158,8 @@ def _strips(rows: list[Shape]) -> list[tuple[int, int]]:
         """Whether one column has its name beside the other's values, and none beside its name."""
         (top, first), (their_top, their_first) = heads[late].span(1), heads[early].span(1)
         is_beside = top >= their_first and set(columns[early][top : first + 1]) == {"v"}
-        return is_beside and not columns[late][their_top:their_first].strip()
+        is_short = len(rows[top].cells) < len(rows[first].cells)  # a line of details
+        return is_beside and not is_short and not columns[late][their_top:their_first].strip()
 
     steps = {a + 1 for a, b in itertools.pairwise(heads) if starts_late(a, b) or starts_late(b, a)}
     cuts = sorted({0, len(columns), *steps, *(at for at, c in enumerate(columns) if c.isspace())})
@@ -113,10 +175,8 @@ def _strips(rows: list[Shape]) -> list[tuple[int, int]]:
     return strips if are_apart and len(strips) > 1 else [(0, len(columns))]
 
 
-def _stacked(
-    outline: list[Shape], left: int, right: int, fewest: int
-) -> Iterator[tuple[str, list[str]]]:
-    """The range and the names of each table in these columns, from the top down."""
+def _stacked(outline: list[Shape], left: int, right: int, fewest: int) -> Iterator[Block]:
+    """Each table in these columns, from the top down."""
     rows = [Shape(n, c[left:right], s[left:right].ljust(right - left)) for n, c, s in outline]
     sketch = "".join("v" if "v" in r.letters else "t" if r.letters.strip() else " " for r in rows)
     tables: list[tuple[list[Shape], list[Shape]]] = []  # the heading, and the values under it
@@ -140,16 +200,16 @@ def _stacked(
         valued = [at for at, kind in enumerate(kinds) if "v" in kind]
         is_minor = values[0].letters.lstrip()[0] != "v" or values == tables[0][1][:4]
         is_details = is_minor and not heading and any(names for names, _ in tables)
-        if len(values) > 1 and len(valued) >= fewest and (fewest == 1 or not is_details):
+        *_, usual, _ = sorted([0, *(row.letters.count("v") for row in values)])  # two rows reach it
+        if usual >= fewest and (fewest == 1 or not is_details):
             first, last = valued[0], max(len(row.letters.rstrip()) for row in heading + values)
             while first and sum(row.letters[first - 1] != " " for row in values) > len(values) / 2:
                 first -= 1
-            start, corner = (
-                (heading or values)[0],
-                f"{column_letters(left + last)}{values[-1].line}",
-            )
+            start, end = (heading or values)[0], values[-1].line
+            cells = f"{column_letters(left + first + 1)}{start.line}:"
+            cells += f"{column_letters(left + last)}{end}"
             names = [name for name in start.cells[first:last] if name and heading]
-            yield f"{column_letters(left + first + 1)}{start.line}:{corner}", names
+            yield Block(cells, names, start.line, end - values[0].line + 1, usual)
 
 
 def _fill_other_columns(values: list[Shape], before: list[Shape], heading: list[Shape]) -> bool:
@@ -162,11 +222,19 @@ def _fill_other_columns(values: list[Shape], before: list[Shape], heading: list[
 
 
 def _heading(above: list[Shape], row: Shape) -> list[Shape]:
-    """The row of names just above the values, with the row of units if there is one."""
-    heading = above[-2:] if len(above) > 1 and are_units(above[-1].cells) else above[-1:]
+    """The header just above the values: from its top row of names, past units and sub-names."""
     over = [at for at, letter in enumerate(row.letters) if letter == "v"]
-    names = [top.cells[at] for top in heading[:1] for at in over if top.letters[at] == "t"]
-    return heading if len(set(names)) == len(names) > len(over) / 2 else []
+    filled = [at for at, letter in enumerate(row.letters) if letter != " "]
+    heading: list[Shape] = []
+    for at in reversed(range(len(above))):
+        names = [above[at].cells[column] for column in over if above[at].letters[column] == "t"]
+        is_whole = heading and all(heading[0].letters[at] != " " for at in filled)
+        is_titled = is_whole and len(over) < 3 and not are_units(heading[0].cells)
+        if not names or is_titled or heading and above[at].line < heading[0].line - 1:
+            break
+        if len(set(names)) == len(names) > len(over) / 2:
+            heading = above[at:]
+    return heading
 
 
 def _kinds(rows: list[Shape]) -> list[set[str]]:

@@ -1,16 +1,17 @@
-"""What a cell looks like: a number, a date, a unit, a comment, or nothing."""
+"""What a cell looks like: a number and what is attached to it, a date, a unit, or nothing."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterable, Sized
+from typing import NamedTuple
 
 POINT = "\ufdd0"  # the point of a number that a workbook stores, which is never a thousands mark
 
-_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
-MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NaT", "NULL", "null", "<NA>", *_ERRORS}
-# These may be labels, so they mean "missing" only among numbers or dates.
-NO_VALUE = MISSING | {"-", "--", "---", "–", "—", ".", "..", "?", "na", "n.a.", "N.A."}
-NO_VALUE |= {"None", "none", "missing", "Missing", "-nan", "N/a", *("*" * n for n in range(1, 13))}
+MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NaT", "NULL", "null", "<NA>"}
+ERROR = re.compile(r"#N/A|#[^\s#a-z]+[!?]|Err:5\d\d")  # what a spreadsheet's formula gives
+# Punctuation, perhaps with a flag, or a word for nothing. Among labels, these are labels too.
+_MARK = re.compile(r"[^\w\s%‰$€£¥°#]+(?: [a-z]{1,3})?|(?i:n[./]?a\.?|none|missing|-nan)")
 
 
 def _number_pattern(decimal: str, thousands: str) -> str:
@@ -25,12 +26,16 @@ _LOOK_ALIKES = str.maketrans(
     "−–’\u00a0\u202f\u2009０１２３４５６７８９．，－＋" + POINT, "--'   0123456789.,-+."
 )
 _SYMBOL = re.compile(r"^([-+(]?)[$€£¥] ?| ?[$€£¥%](?=\)?$)", re.M)
-FLAG = re.compile(r"(?<=[0-9]) ?(?:[*#†‡]{1,3}|\([a-z]\)|\[[a-z]\])$", re.M)
+_DIGIT = re.compile(r"\d")
+_FLAG = r"[*#†‡]{1,3}|[(\[][A-Za-z]{1,2}[)\]]"
+_WORDS = r"(?:[^\W\d_]|[°‰])(?:[^\W\d_]|[ ./·°%]|(?<=[a-z])\^?-?[1-3]\b)*"
+_PARTS = re.compile(rf"([^A-Za-z]*?\d(?:[eE][-+]?\d+)?+[.%]??)( ?)({_WORDS})?? ?({_FLAG})?")
 _ACCOUNTANTS_MINUS = re.compile(r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]+)-$", re.M)
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
 _TIME = rf"(?:(?:T|,? +){_CLOCK} ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_A_MONTH = re.compile(_MONTH)
 YEAR_FIRST = re.compile(rf"\d{{4}}([-/.])\d\d?\1\d\d?{_TIME}|[12]\d{{3}}-(?:0\d|1[012])")
 YEAR_LAST = re.compile(
     rf"(?=\d+[-/]|\d\d\.\d\d\.|\S+\.\d{{4}})(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d)({_TIME})"
@@ -40,12 +45,18 @@ MONTH_NAMED = re.compile(
 )
 _DATES = (YEAR_FIRST, YEAR_LAST, MONTH_NAMED)
 
-_UNIT = r"[kMGcdmµμunp]?(?:m|g|s|l|L|V|A|W|Wh|J|N|Pa|Hz|mol|M|K|eV|Ω|bar)[23²³]?|min|h|sec|°[CF]?"
+_UNIT = (
+    r"(?:[kMGcdhmµμunp]?(?:m|g|s|l|L|V|A|W|Wh|Ah|J|N|Pa|Hz|mol|M|K|eV|Ω|bar)|[kmµμunp]?[STF])"
+    r"[23²³]?|min|h|sec|° ?[CF]?|℃"
+)
+_UNIT_IN_WORDS = (
+    r"(?i:(?:kilo|centi|milli|micro)?(?:second|volt|amp(?:ere)?|gram|met(?:re|er)|newton|joule|ohm"
+    r"|watt|pascal)s?|hertz|celsius|kelvin|percent|deg ?[CF]?)"
+    r"|years|months|weeks|days|hours|minutes|degrees|dollars|counts|[Uu]nits?|mins|secs|hrs?|yrs?"
+)
 _UNITS = re.compile(
-    rf"[(\[].*[)\]]|(?:{_UNIT}|1(?=/))(?:[/·* ](?:{_UNIT})(?:\^-?\d)?)*"
-    r"|[%$€£]|deg ?[CF]?|rad|pp[mb]|dB|rpm|USD|EUR|GBP|lbs?|ft|mph|years|days|hours|seconds|units?"
-    r"|minutes|volts|amps|(?:kilo)?grams|met(?:re|er)s|degrees|[Cc]elsius|kelvin|percent|dollars"
-    r"|mins|secs|hrs?|[Nn]ewtons|[Jj]oules|[Oo]hms|[Ww]atts|counts|AU|a\.u\.|Deg ?[CF]"
+    rf"[(\[].*[)\]]|(?:{_UNIT}|1(?=/))(?:[/·* ](?:{_UNIT})(?:\^-?\d)?)*|{_UNIT_IN_WORDS}"
+    r"|[%‰$€£]|rad|pp[mb]|dBm?|rpm|lux|USD|EUR|GBP|lbs?|oz|ft|mph|wk|mo|AU|a\.u\."
 )
 SUMMARY = re.compile(
     r"(?i:(?:grand |sub)?totals?|sum|summe|gesamt|totaal|totale|mean|average|avg|median)"
@@ -61,10 +72,17 @@ TOKENS = {  # the two ways in which spaces separate cells
 }
 
 
+class Parts(NamedTuple):
+    """A cell such as `412 mV*`. The `word` after the number is a unit, or a flag in letters."""
+
+    number: str
+    space: str
+    word: str
+    flag: str
+
+
 def tidy(numbers: str) -> str:
-    """Numbers, one to a line, with plain digits and minus signs and no flag, currency or %."""
-    if any(flag in numbers for flag in "*#†‡)]"):
-        numbers = FLAG.sub("", numbers)
+    """Numbers, one to a line, with plain digits and minus signs and no currency or %."""
     if not numbers.isascii():
         numbers = numbers.translate(_LOOK_ALIKES)
     if any(symbol in numbers for symbol in "$€£¥%"):
@@ -74,24 +92,63 @@ def tidy(numbers: str) -> str:
     return numbers
 
 
-def is_number(cell: str) -> bool:
+def _is_bare_number(cell: str) -> bool:
     if NUMBER["."].fullmatch(cell):
         return True
-    if len(cell) > 400 or cell.isalpha():
+    if cell[-1:].isalpha() and cell[-1] not in "fFyY":  # of numbers, only infinity ends so
         return False
     tidied = tidy(cell)
     return any(pattern.fullmatch(tidied) for pattern in NUMBER.values())
 
 
+def parts_of(cell: str) -> Parts | None:
+    """The number that the cell starts with, and what is attached to it."""
+    if len(cell) > 400:
+        return None
+    if _is_bare_number(cell):
+        return Parts(cell, "", "", "")
+    if not (match := _PARTS.fullmatch(cell.replace("\u00a0", " ").replace("\u202f", " "))):
+        return None
+    parts = Parts(*match.groups(""))
+    is_word = parts.word[:1].isalpha() or is_unit(parts.word)  # the ² of 10² is neither
+    if parts.word and (not is_word or _A_MONTH.fullmatch(parts.word)):
+        return None
+    return parts if _is_bare_number(parts.number) else None
+
+
+def is_unit(word: str) -> bool:
+    return bool(_UNITS.fullmatch(word))
+
+
+def is_mark(cell: str) -> bool:
+    """Whether the cell, among numbers or dates, plainly says that there is no value."""
+    return cell in MISSING or bool(_MARK.fullmatch(cell) or ERROR.fullmatch(cell))
+
+
+def has_digit(cell: str) -> bool:
+    return bool(_DIGIT.search(cell))
+
+
+@functools.lru_cache(2000)
 def kind_of(cell: str) -> str:
-    if cell in NO_VALUE:
-        return "empty"
-    if is_number(cell):
+    """One of number, amount (a number with a unit, which may also be a name), date, empty, text."""
+    if NUMBER["."].fullmatch(cell):
         return "number"
-    if cell.isalpha():
+    if is_mark(cell):
+        return "empty"
+    if not has_digit(cell):
         return "text"
+    if parts := parts_of(cell):
+        if is_unit(parts.word):
+            return "amount"
+        if not parts.word or parts.space and re.fullmatch("[a-z]{1,2}", parts.word):
+            return "number"
     is_date = any(pattern.fullmatch(cell) for pattern in _DATES) or re.fullmatch(_CLOCK, cell)
     return "date" if is_date else "text"
+
+
+def is_number(cell: str) -> bool:
+    return kind_of(cell) == "number"
 
 
 def is_value(cell: str) -> bool:
@@ -99,7 +156,7 @@ def is_value(cell: str) -> bool:
 
 
 def is_comment(cell: str) -> bool:
-    return bool(_COMMENT.match(cell)) and cell not in _ERRORS
+    return cell[:1] in "#%/" and bool(_COMMENT.match(cell)) and not ERROR.fullmatch(cell)
 
 
 def uncommented(cells: list[str], separator: str | None) -> list[str]:
@@ -118,12 +175,12 @@ def sums_up(cells: list[str]) -> bool:
 
 
 def are_units(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell not in NO_VALUE]
+    filled = [cell for cell in cells if not is_mark(cell)]
     if not filled:
         return "-" in cells  # a dash is the unit of a pure number
     if any(is_value(cell) and cell != "1" for cell in filled):
         return False
-    return 2 * sum(bool(_UNITS.fullmatch(cell)) for cell in filled) >= len(filled)
+    return 2 * sum(map(is_unit, filled)) >= len(filled)
 
 
 def usual_width(rows: Iterable[Sized]) -> int:

@@ -1,166 +1,278 @@
-"""Where the names, the units and the first row of data are."""
+"""Where the header and the first row of data are."""
 
+import functools
 import itertools
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 
-from bayeslab_data.tables.cells import (
-    NO_VALUE,
-    POINT,
-    TOKENS,
-    are_units,
-    is_comment,
-    is_value,
-    kind_of,
-    uncommented,
-    usual_width,
+from bayeslab_data.tables.cells import are_units, is_comment, is_value, kind_of, uncommented
+from bayeslab_data.tables.header import Header, fitted, sorted_out
+from bayeslab_data.tables.kinds import (
+    VALUED,
+    Neighbours,
+    column_kinds,
+    has_a_label_for_a_value,
+    table_rows,
+    tally,
 )
-from bayeslab_data.tables.reading import SAMPLE, NeedsOption, Reading, Row, check_shape, quoted
+from bayeslab_data.tables.reading import LONGEST_PREAMBLE, SAMPLE, NeedsOption, Reading, Row
 
 NO_DATA = "the file has column names but no rows of data"
-_ROUGH_NUMBER = re.compile(r"(?:[<>~≈]|about|approx\.?|ca?\.) ?-?\d")
+_ROUGH_NUMBER = re.compile(r"(?:[<>~≈≤≥]|about|approx\.?|ca?\.) ?-?\d")
 
 
-def find_layout(
-    rest: Iterator[Row], reading: Reading
-) -> tuple[list[str], list[str], list[str], Iterator[Row]]:
-    """The names, the units, each column's kind of value, and the rows from the first of data."""
-    told, skipped, rows = reading.header_line, list[Row](), list[Row]()
+def find_layout(rest: Iterator[Row], reading: Reading) -> tuple[Header, list[str], Iterator[Row]]:
+    """The header, each column's kind of value, and the rows from the first of data."""
+    told, skipped, rows, wanted = reading.header_line, list[int](), list[Row](), SAMPLE
     for row in rest:
-        (skipped if row.line < (told or 0) else rows).append(row)
-        if len(rows) == SAMPLE:
+        if row.line < (told or 0):
+            skipped.append(row.line)
+            continue
+        rows.append(row)
+        if is_comment(row.cells[0]) or not any(row.cells[1:]) and not is_value(row.cells[0]):
+            wanted += 1  # prose tells nothing of the columns
+        if len(rows) in (wanted, LONGEST_PREAMBLE):
             break
     if told and (not rows or rows[0].line != told):
-        raise NeedsOption(
-            f"header_line={told}, but that line is empty or past the end of the file",
-            header_line=[],
-        )
+        message = f"header_line={told}, but that line is empty or past the end of the file"
+        raise NeedsOption(message, header_line=[])
     if not rows:
         raise ValueError("the file is empty")
-    kinds = _kinds(rows)
-    header, units, first = _find_header(rows, kinds, reading)
+    data = table_rows(rows, takes_first=bool(told))
+    sample = _Sample(rows, kinds := column_kinds(data), data[0].line, reading)
+    block, first = sample.header_block()
     if first >= len(rows):
         raise ValueError(NO_DATA)
-    names = _fitted(header, rows[first:], len(kinds), reading) if header else []
-    kinds += ["empty"] * (len(names) - len(kinds))
-    skipped += [row for row in rows[:first] if row not in (header, units)]
-    reading.note("Skipped above the table", [row.line for row in skipped])
-    reading.note("Read as units", [units.line] if units else [])
-    if not header:
+    header = sorted_out(block, sample.used, reading) if block else Header()
+    if header.names:
+        names = fitted(header.names, rows[first:], len(kinds), reading)
+        header.names = Row(header.names.line, names)
+        kinds += ["empty"] * (len(names) - len(kinds))
+    _note(header, skipped + [row.line for row in rows[:first]], reading)
+    if not told and (line := sample.later_names(first)):
+        reading.notes.append(f"If line {line} holds the names, pass header_line={line}.")
+    return header, kinds, itertools.chain(rows[first:], rest)
+
+
+def _note(header: Header, lines: list[int], reading: Reading) -> None:
+    """`lines` are all those above the data."""
+    names, units = (row.line if row else 0 for row in (header.names, header.units))
+    below = [line for line in lines if 0 < names < line != units]
+    reading.note("Skipped above the table", [line for line in lines if not 0 < names <= line])
+    reading.note("Read as units", [units] if units else [])
+    reading.note("Read as more of the header, and not as data", below)
+    if not names:
         reading.notes.append("No column names were found, so the columns are numbered.")
-    elif skipped and not told and (line := skipped[-1].line) == header.line - 1:
-        cells = skipped[-1].cells
-        if len(cells) == len(kinds) > 1 and all(cells) and not is_comment(cells[0]):
-            reading.notes.append(f"If line {line} holds the names, pass header_line={line}.")
-    return names, units.cells if units else [], kinds, itertools.chain(rows[first:], rest)
 
 
-def _kinds(rows: list[Row]) -> list[str]:
-    """What mostly fills each column, well below the top: number, date, text or empty."""
-    plain = [row.cells for row in rows if not is_comment(row.cells[0])]
-    plain = plain if len(plain) > 1 else [row.cells for row in rows]
-    late = plain[len(plain) // 3 or len(plain) > 1 :][-60:]
-    late = [cells for cells in late if any(map(is_value, cells))] or late
-    check_shape(1, width := usual_width(late))
-    columns = zip(*[cells for cells in late if len(cells) == width][-20:])
-    counts = (Counter(kind for kind in map(kind_of, c) if kind != "empty") for c in columns)
-    return [max(n, key=lambda kind: (n[kind], kind != "text"), default="empty") for n in counts]
+class _Sample:
+    """The first rows of a table. Positions are indices into them."""
 
+    def __init__(self, rows: list[Row], kinds: list[str], in_data: int, reading: Reading) -> None:
+        self.rows, self.kinds, self.reading = rows, kinds, reading
+        self.in_data = in_data  # a line that is surely not above the table
+        self.used = [at for at, kind in enumerate(kinds) if kind != "empty"]
+        self.valued = [at for at, kind in enumerate(kinds) if kind in VALUED]
+        self.hashes_are_data = kinds[0] == "text" and is_comment(rows[-1].cells[0])
 
-def tally(cells: list[str], kinds: list[str]) -> tuple[int, int]:
-    """In the columns of numbers or dates: how many cells fit, and how many hold something else."""
-    found = [(kind_of(c), kind) for c, kind in zip(cells, kinds) if kind in ("number", "date")]
-    fit = sum(mine == kind for mine, kind in found)
-    return fit, sum(mine != "empty" for mine, _ in found) - fit
+    def header_block(self) -> tuple[list[Row], int]:
+        """The rows of the header, if there is one, and where the data start."""
+        rows, told = self.rows, self.reading.header_line
+        if not self.valued:  # nothing but words, so nothing tells names from data
+            if told:
+                end = 2 if rows[1:] and are_units(rows[1].cells) else 1
+                return rows[:end], end
+            full = (at for at, r in enumerate(rows) if self._is_full(r) and not self._is_remark(r))
+            at = next(full, 0)
+            return ([], at) if told == 0 else ([rows[at]], at + 1)
 
-
-def _find_header(
-    rows: list[Row], kinds: list[str], reading: Reading
-) -> tuple[Row | None, Row | None, int]:
-    """The row of names and the row of units, if any, and the index of the first row of data."""
-    if reading.header_line:
-        units = rows[1] if rows[1:] and are_units(rows[1].cells) else None
-        return rows[0], units, 1 + bool(units)
-    width, used = len(kinds), [at for at, kind in enumerate(kinds) if kind != "empty"]
-    valued = [at for at in used if kinds[at] != "text"]
-    hashes_are_data = kinds[0] == "text" and is_comment(rows[-1].cells[0])
-
-    def is_remark(row: Row) -> bool:
-        return is_comment(row.cells[0]) and not hashes_are_data
-
-    def is_full(row: Row) -> bool:
-        cells = uncommented(row.cells, reading.separator)
-        filled = [at for at in used if any(cells[at : at + 1])]
-        return len(filled) > len(used) / 2 or bool(filled) and filled == used[1:]
-
-    def is_data(row: Row) -> bool:
-        fit, misfit = tally(row.cells, kinds)
-        return bool(fit) and not misfit and len(row.cells) >= width and not is_remark(row)
-
-    if not valued:  # nothing but words, so nothing tells names from data
-        at = next((at for at, row in enumerate(rows) if is_full(row) and not is_remark(row)), 0)
-        return (None, None, at) if reading.header_line == 0 else (rows[at], None, at + 1)
-
-    start = _past_details(rows, used)
-    first = next((at for at in range(start, len(rows)) if is_data(rows[at])), len(rows) - 1)
-    worded = [at for at in used if kinds[at] == "text"]
-    data = [row.cells for row in rows[first:] if len(row.cells) >= width]
-    labels = Counter(cells[at] for cells in data for at in worded if cells[at] not in NO_VALUE)
-    top = first  # the first row that may be data with a gap or a slip in it
-    while top and not is_remark(rows[top - 1]):
-        cells = rows[top - 1].cells
-        fit, misfit = tally(cells, kinds)
-        slips = sum(bool(_ROUGH_NUMBER.match(cell)) for cell in cells)
-        # A label that recurs marks a row as data, unless it recurs as part of the same names.
-        recurs = top > 1 and any(cell in labels for cell in cells) and cells not in data
-        if are_units(cells) or not (fit or misfit <= slips or recurs):
-            break
-        top -= 1
-    above = [row for row in rows[:top] if not is_remark(row)][-2:]
-    if not (above and is_full(above[-1])):  # then the names may be in a comment
-        remarks = [row for row in rows[:top][-2:] if is_remark(row)]
-        named = [row for row in remarks if len(uncommented(row.cells, reading.separator)) == width]
-        above = named or above
-    if reading.header_line != 0 and above:
-        upper, lower = above[0], above[-1]
-        if upper is not lower and is_full(upper) and lower.line - upper.line <= 2:
-            if are_units(lower.cells) and len(upper.cells) >= len(lower.cells):
-                return upper, lower, top
-            could_be_data = len({lower.cells[at] for at in valued if at < len(lower.cells)}) == 1
-            distinct = len(set(upper.cells) - {""}) == len(lower.cells) == len(upper.cells) > 1
-            could_be_data &= max(labels.values(), default=1) == 1  # or it would recur
-            if could_be_data and distinct and lower.line == upper.line + 1:
-                either = f"header_line={upper.line} or header_line={lower.line}"
-                raise NeedsOption(
-                    f"either of two lines may hold the column names. Pass {either}.",
-                    header_line=[upper.line, lower.line],
-                )
-        leads_on = not tally(rows[top].cells, kinds)[1] or rows[top].line == lower.line + 1
-        if leads_on and (is_full(lower) or sum(map(bool, lower.cells)) > 1):
-            return lower, None, top
-
-    # No row of words fits. The top row is data, unless some of the names are numbers.
-    while top < first and (len(rows[top].cells) < width or not is_full(rows[top])):
-        top += 1
-    misfits = [row for row in rows[top:first] if tally(row.cells, kinds)[1]]
-    if reading.header_line is None and (misfits or _counts_up(rows[top:], valued)):
-        line = (misfits or [rows[top]])[-1].line
-        either = f"header_line={line} if it is names, or header_line=0 if it is data"
-        raise NeedsOption(
-            f"line {line} may be column names or data. Pass {either}.", header_line=[line, 0]
+        start = 1 if told else self._past_details()
+        clean = (at for at in range(start, len(rows)) if self._is_clean_data(rows[at]))
+        first = next(clean, max(len(rows) - 1, start if told else 0))
+        top = self._top_of_data(start, first)
+        block = (
+            [row for row in rows[1:top] if not self._is_remark(row)] if told else self._above(top)
         )
-    return None, None, top
+        if told:
+            if len(block) == 1 and rows[top - 1] is block[0] and self._may_be_data(block[0], top):
+                return rows[:1], top - 1
+            return [rows[0], *block], top
+        if block and told is None:
+            self._ask_if_either(block, top)
+            return block, top
+        return [], self._top_without_names(top, first)
 
+    def later_names(self, first: int) -> int:
+        """The line of a row of different words, early among the data. 0 if there is none."""
+        heading = [row.cells for row in self.rows[:first]]
+        for line, cells in self.rows[first + 1 : (first + len(self.rows)) // 2 + 1]:
+            are_words = all(kind_of(cell) == "text" and cell[0].isalpha() for cell in cells)
+            is_full = len(set(cells)) == len(self.kinds) > 1
+            if self.valued and are_words and is_full and cells not in heading:
+                return line
+        return 0
 
-def _past_details(rows: list[Row], used: list[int]) -> int:
-    """Details such as "Rate, 100" look like data, unless the first wider row is all names."""
-    for at, (_, cells) in enumerate(rows[:-1]):
-        if sum(map(bool, cells)) > 2:
-            names = {cell for cell in cells if kind_of(cell) == "text"}
-            return at if len(names) == sum(map(bool, cells)) >= len(used) else 0
-    return 0
+    def _is_remark(self, row: Row) -> bool:
+        return is_comment(row.cells[0]) and not self.hashes_are_data
+
+    def _is_full(self, row: Row) -> bool:
+        cells = uncommented(row.cells, self.reading.separator)
+        filled = [at for at in self.used if any(cells[at : at + 1])]
+        return len(filled) > len(self.used) / 2 or bool(filled) and filled == self.used[1:]
+
+    def _is_clean_data(self, row: Row) -> bool:
+        fit, misfit = tally(row.cells, self.kinds)
+        is_whole = len(row.cells) >= len(self.kinds)
+        return bool(fit) and not misfit and is_whole and not self._is_remark(row)
+
+    def _are_units(self, row: Row) -> bool:
+        return are_units([row.cells[at] for at in self.used if at < len(row.cells)])
+
+    def _past_details(self) -> int:
+        """Details such as "Rate, 100" look like data, unless the first wide row does not."""
+        for at, row in enumerate(self.rows[:-1]):
+            if row.line > self.in_data:
+                break
+            filled = [cell for cell in row.cells if cell]
+            if len(filled) > 2 and len(filled) >= len(self.used) and not self._is_remark(row):
+                is_worded = all(kind_of(cell) in ("text", "amount") for cell in filled)
+                return at if is_worded or has_a_label_for_a_value(row.cells, self.kinds) else 0
+            if len(filled) > 2 and self._is_clean_data(row) and self._is_full(row):
+                break
+        return 0
+
+    def _top_of_data(self, start: int, first: int) -> int:
+        """Above the `first` clean row may be rows of data with a gap or a slip in them."""
+        rows, kinds = self.rows, self.kinds
+        data = [row for row in rows[first:] if len(row.cells) >= len(kinds)]
+        neighbours = functools.cache(lambda: Neighbours(data, kinds))
+
+        def is_data(at: int) -> bool:
+            cells = rows[at].cells
+            if self._is_remark(rows[at]) or self._are_units(rows[at]):
+                return False
+            fit, misfit = tally(cells, kinds)
+            slips = sum(bool(_ROUGH_NUMBER.match(cell)) for cell in cells)
+            if misfit <= slips or fit and not has_a_label_for_a_value(cells, kinds):
+                return True
+            if not any(map(self._is_full, rows[:at])):
+                return bool(fit)
+            # A label that recurs marks a row as data, unless the whole header recurs.
+            if neighbours().share_a_label(cells) and all(cells != row.cells for row in data):
+                return True
+            return bool(fit) and not self._is_a_setting(at, neighbours())
+
+        top = first
+        while top > start and is_data(top - 1):
+            top -= 1
+        return top
+
+    def _is_a_setting(self, at: int, below: Neighbours) -> bool:
+        """Whether a row of values with a label is like `Gain, 10, 10`, and not `control, 1.2`."""
+        labelled = []
+        for row in reversed(self.rows[: at + 1]):
+            if not any(map(is_value, row.cells[1:])) or self._are_units(row):
+                break
+            labelled.append(row.cells)
+        if len(labelled) > at or not self._above(at + 1 - len(labelled)):
+            return False  # with no names above it, the row may be the names
+        cells = self.rows[at].cells
+        values = [cell for cell in cells[1:] if cell]
+        if self.kinds[0] == "date" or cells[0][-1] in ":)]" or len(values) > 1 == len(set(values)):
+            return True
+        is_alone = len(labelled) == 1 and len(self._above(at)) == 1
+        return not is_alone and not all(map(below.have_such_values, labelled))
+
+    def _above(self, top: int) -> list[Row]:
+        """The block of rows above the data, as far up as they span the table's columns."""
+        rows, width = self.rows, len(self.kinds)
+        plain = [row for row in rows[:top] if not self._is_remark(row)]
+        if not (plain and self._is_full(plain[-1])):  # then the names may be in a comment
+            remarks = [row for row in rows[:top][-2:] if self._is_remark(row)]
+            named = [
+                r for r in remarks if len(uncommented(r.cells, self.reading.separator)) == width
+            ]
+            if named := [row for row in named if self._is_full(row)]:
+                return named if self._are_units(named[-1]) else named[-1:]
+        if not plain:
+            return []
+        block = [plain.pop()]
+        while plain and self._continues(block, plain):
+            block.append(plain.pop())
+        worded = [row for row in block if not tally(row.cells, self.kinds)[0]]
+        if tally(rows[top].cells, self.kinds)[1]:  # then that row may be the names itself
+            leads_on = rows[top].line == block[0].line + 1 or self._are_units(block[0])
+            return block[::-1] if leads_on and any(map(self._is_full, worded)) else []
+        is_named = any(self._is_full(row) or sum(map(bool, row.cells)) > 1 for row in worded)
+        return block[::-1] if is_named else []
+
+    def _continues(self, block: list[Row], above: list[Row]) -> bool:
+        """Whether the last row `above` belongs to the `block`, which is listed upwards."""
+        row, lower = above[-1], block[-1]
+        has_names = any(map(self._has_names, block))
+        if lower.line - row.line > (1 if has_names else 2) or not self._spans(row, lower):
+            return False
+        if not has_names or not any(map(is_value, row.cells[1 : self.used[-1] + 1])):
+            return True
+        return self._are_units(lower) or self._is_headed(above[:-1], row)
+
+    def _has_names(self, row: Row) -> bool:
+        fit, _ = tally(row.cells, self.kinds)
+        return not fit and self._is_full(row) and not self._are_units(row)
+
+    def _spans(self, row: Row, lower: Row) -> bool:
+        """Whether the row has a cell for each column, as a title or a detail has not."""
+        filled = [at for at, cell in enumerate(row.cells) if cell]
+        if self._are_units(lower):
+            return self._is_full(row) and len(row.cells) >= len(lower.cells) - 1
+        is_as_wide = len(self.kinds) <= len(row.cells) <= max(len(self.kinds), len(lower.cells)) + 1
+        return is_as_wide and filled[-1] > 0 and (filled != [0, 1] or len(self.kinds) == 2)
+
+    def _is_headed(self, above: list[Row], row: Row) -> bool:
+        """Whether a row with values is a setting under names, and not a detail above them."""
+        if len(self.used) < 3:
+            return False
+        for upper in reversed(above):
+            if upper.line != row.line - 1 or not self._spans(upper, row):
+                break
+            if self._has_names(row := upper):
+                return True
+        return False
+
+    def _may_be_data(self, row: Row, top: int) -> bool:
+        """Whether a row of words is like `a, n.d., n.d.`: a label, and one mark for every value."""
+        cells = row.cells + [""] * len(self.kinds)
+        labelled = [at for at in self.used if at not in self.valued]
+        if self._are_units(row) or not all(cells[at] for at in self.used):
+            return False
+        labels = [c for r in self.rows[top:] for at in labelled for c in r.cells[at : at + 1]]
+        are_unique = len(set(labels)) == len(labels)  # or this row's label would recur too
+        return bool(labels) and are_unique and len({cells[at] for at in self.valued}) == 1
+
+    def _ask_if_either(self, block: list[Row], top: int) -> None:
+        if len(block) < 2 or not self._may_be_data(lower := block[-1], top):
+            return
+        upper = block[-2]
+        is_distinct = len(set(upper.cells) - {""}) == len(lower.cells) == len(upper.cells)
+        if is_distinct and len(self.valued) == 1 and lower.line == upper.line + 1:
+            either = f"header_line={upper.line} or header_line={lower.line}"
+            message = f"either of two lines may hold the column names. Pass {either}."
+            raise NeedsOption(message, header_line=[upper.line, lower.line])
+
+    def _top_without_names(self, top: int, first: int) -> int:
+        """No row of words fits. The top row is data, unless some of the names are numbers."""
+        rows = self.rows
+        while top < first and (
+            len(rows[top].cells) < len(self.kinds) or not self._is_full(rows[top])
+        ):
+            top += 1
+        misfits = [row for row in rows[top:first] if tally(row.cells, self.kinds)[1]]
+        if self.reading.header_line is None and (misfits or _counts_up(rows[top:], self.valued)):
+            line = (misfits or [rows[top]])[0].line
+            either = f"header_line={line} if it is names, or header_line=0 if it is data"
+            message = f"line {line} may be column names or data. Pass {either}."
+            raise NeedsOption(message, header_line=[line, 0])
+        return top
 
 
 def _counts_up(rows: list[Row], valued: list[int]) -> bool:
@@ -173,45 +285,3 @@ def _counts_up(rows: list[Row], valued: list[int]) -> bool:
         return bool(below and years(top) and not years(below[0]))
     steps = {int(after) - int(before) for before, after in itertools.pairwise(top.split())}
     return steps == {1} and len(valued) > 2 and not any(map(whole, below))
-
-
-def _fitted(header: Row, data: list[Row], width: int, reading: Reading) -> list[str]:
-    names, separator = header.cells, reading.separator
-    for mark in ",;" * (len(names) == 1 and not reading.decimal):
-        if mark in names[0] and all(r.cells[0].count(mark) == names[0].count(mark) for r in data):
-            raise NeedsOption(
-                f"each row, such as {quoted(data[0].cells[0])}, is all in one cell. Split it with "
-                'a spreadsheet\'s Text to Columns, or pass decimal="," if it is one value.',
-                decimal=[","],
-            )
-    if len(names) != width or not all(is_comment(row.cells[0]) for row in data):
-        names = uncommented(names, separator)
-    numbered = [row.cells[0] for row in data[:3]] in (["1", "2", "3"], ["0", "1", "2"])
-    if numbered and len(names) == width - 1 and separator in TOKENS:
-        names = ["", *names]  # R and pandas write row numbers, with no name above them
-        reading.notes.append("There is one name too few, so column 1 was taken for row numbers.")
-    too_few = len(names) < width and any(any(row.cells[len(names) :]) for row in data)
-    if too_few or separator in TOKENS and len(names) > width:
-        raise NeedsOption(
-            f"line {header.line} has {len(names)} name(s), but line {data[0].line} has "
-            f"{len(data[0].cells)} cell(s). If that line is a title, pass header_line=0. Otherwise "
-            "pass the right separator=, or put quotation marks round cells that contain it.",
-            header_line=[0],
-            separator=[],
-        )
-    return names
-
-
-def column_names(given: list[str], units: list[str], width: int, reading: Reading) -> list[str]:
-    names: dict[str, None] = {}
-    for at, name, unit in zip(range(1, width + 1), given + [""] * width, units + [""] * width):
-        name = unicodedata.normalize("NFC", name or f"column {at}")
-        name = name.replace("\n", " ").replace(POINT, ".")
-        if name in names:
-            reading.notes.append(f"Column {at} repeats the name {quoted(name)}.")
-        while name in names:
-            name = f"{name} (column {at})"
-        names[name] = None
-        if unit not in NO_VALUE:
-            reading.units[name] = unit[1:-1] if unit[0] + unit[-1] in ("()", "[]") else unit
-    return list(names)

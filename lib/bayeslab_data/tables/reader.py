@@ -1,34 +1,29 @@
 """Read a table as people really save it, and refuse to guess where it is ambiguous.
 
-`text` or `workbooks` turns the file into numbered rows of words. `layout` finds the names, `body`
-drops what is not data, `blocks` objects to several tables, and `values` converts each column whole.
-Of a long, regular file they see only the two ends, and pandas reads the rest.
+`text` or `workbooks` turns the file into numbered rows of words. `layout` finds the `header`, and
+`body` the data between it and the `footer`; `blocks` objects to several tables. Then `numbers`,
+`dates` and `columns` convert each column whole. Of a long, regular file they see only the two ends,
+and `short_cut` has pandas read the rest.
 """
 
-import collections
 import contextlib
-import dataclasses
 import io
 import itertools
 import os
-import re
-import warnings
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
 import pandas as pd
 
-from bayeslab_data.tables import blocks, values, workbooks
-from bayeslab_data.tables.body import Columns, SecondTable, columns_of
-from bayeslab_data.tables.cells import MISSING, NO_VALUE, sums_up
-from bayeslab_data.tables.reading import MAX_BYTES, SAMPLE, Reading, Row, check_shape, check_size
-from bayeslab_data.tables.text import as_text, find_separator, split_rows, text_rows
+from bayeslab_data.tables import workbooks
+from bayeslab_data.tables.blocks import only_table
+from bayeslab_data.tables.columns import as_table, note_doubts
+from bayeslab_data.tables.numbers import as_numbers
+from bayeslab_data.tables.reading import MAX_BYTES, SAMPLE, Reading, check_size
+from bayeslab_data.tables.short_cut import read_quickly
+from bayeslab_data.tables.text import as_text, find_separator, text_rows
 
 File = str | os.PathLike[str] | BinaryIO
-_ENDING = 40  # lines in which the short cut looks for a footer
-_SHORT_PREAMBLE, _SHORT_SAMPLE = 20, 60  # rows
 
 
 def read_table(
@@ -56,6 +51,7 @@ def read_table(
 
     In the result, `attrs` has "notes" on what was skipped or assumed. By column name, it has any
     "units" that the file gave, and any "codes" such as -999 that may stand for a missing value.
+    "text_notes" repeats the note on each column that is mostly values but was kept as text.
     """
     if separator is not None and not (isinstance(separator, str) and len(separator) == 1):
         raise ValueError(f"separator must be one character, but it is {separator!r}")
@@ -81,15 +77,18 @@ def read(path: File, reading: Reading) -> pd.DataFrame:
     reading.top = list(itertools.islice(rows, min(line, len(content)) + SAMPLE))
     found = None
     with contextlib.suppress(ValueError, Warning):  # the careful way will say what is wrong
-        found = _quickly(text, reading)
+        found = read_quickly(text, reading)
     if found is None:
-        columns, lines = _one_table(itertools.chain(reading.top, rows), reading, not text)
-        found = columns, values.as_numbers(columns, lines, reading), lines
+        body = only_table(itertools.chain(reading.top, rows), reading, not text)
+        found = body.columns, as_numbers(body.columns, body.lines, reading), body.lines
     columns, numbers, span = found
-    table = values.as_table(columns, numbers, span, reading)
-    codes = values.note_doubts(table, numbers, reading)
+    table = as_table(columns, numbers, span, reading)
+    codes = note_doubts(table, numbers, reading)
     table.attrs = {"notes": reading.notes, "units": reading.units}
-    table.attrs |= {"codes": codes} if codes else {}
+    if codes:
+        table.attrs["codes"] = codes
+    if reading.text_notes:
+        table.attrs["text_notes"] = reading.text_notes
     return table
 
 
@@ -103,75 +102,3 @@ def _content(path: File) -> bytes:
     while content.tell() <= MAX_BYTES and content.write(path.read(2**20)):
         check_size(content.tell(), "the file holds")
     return content.getvalue()
-
-
-def _one_table(rows: Iterable[Row], reading: Reading, is_sheet: bool = False) -> Columns:
-    """The columns, unless the rows hold several tables, which outranks any other complaint."""
-    outline: list[blocks.Shape] = []
-    rows = blocks.cut_out(rows, reading) if reading.cells else blocks.watch(rows, outline, reading)
-    try:
-        packed = workbooks.without_empty_columns(rows) if is_sheet else rows
-        columns, lines = columns_of(packed, reading)
-    except ValueError as error:
-        collections.deque(rows, 0)  # to finish the outline
-        blocks.refuse_several(outline, reading, isinstance(error, SecondTable))
-        raise
-    blocks.refuse_several([row for row in outline if row.line <= lines[-1]], reading, False)
-    return columns, lines
-
-
-def _quickly(text: str, reading: Reading) -> tuple[dict, values.Numbers, Sequence[int]] | None:
-    """The columns, if their ends were read with care and pandas finds nothing odd between them."""
-    separator, above = reading.separator or "", text.count("\n") + 1 - _ENDING
-    if separator not in [*",;\t|"] or reading.cells or above < 2 * (SAMPLE + reading.top[0].line):
-        return None
-    ending = list(split_rows(text.rsplit("\n", _ENDING)[1:], separator, start=above + 1))
-    trial = dataclasses.replace(reading, notes=[*reading.notes], units={})
-    # If the rows after a short preamble are all filled alike, there is no long one to see past.
-    is_steady = (
-        len({(len(row.cells), all(row.cells)) for row in reading.top[_SHORT_PREAMBLE:]}) == 1
-    )
-    top = reading.top[: _SHORT_SAMPLE if is_steady and not reading.header_line else None]
-    ends, lines = _one_table(top + ending, trial)
-    numbers, span = values.as_numbers(ends, lines, trial), range(lines[0], lines[-1] + 1)
-    check_shape(len(span), len(ends))
-    body = text.split("\n", span[0] - 1)[-1].rsplit("\n", above + _ENDING - span[-1])[0]
-    if not (numbers and span[0] < top[-1].line <= above < span[-1]):
-        return None
-    if any(sums_up(row.cells) for row in ending if row.line > span[-1]):
-        return None  # whether that is a label depends on the rows above it
-    has_comment = "#" in body and re.search(r'(?m)^[ "]*#', body)
-    if has_comment or body.count(separator) < len(span) * (len(ends) - 1):
-        return None  # or a short row
-    mark = reading.decimal or ("," if any("," in ends[name] for name in numbers) else ".")
-    with warnings.catch_warnings(action="error"):
-        warnings.filterwarnings("ignore", ".*float_precision")  # pandas 3.1 is retiring it
-        table = pd.read_csv(
-            io.BytesIO(body.encode()),
-            sep=separator,
-            decimal=mark,
-            names=list(ends),
-            index_col=False,
-            dtype={name: object for name in ends if name not in numbers},
-            na_values=dict.fromkeys(numbers, list(MISSING)),
-            keep_default_na=False,
-            skipinitialspace=" " in body,
-            # The quick parser counts leading zeros among the 17 digits that it keeps.
-            float_precision="round_trip" if f"{mark}0000000" in body else None,
-        )
-    whole = {name: column.to_numpy() for name, column in table.items()}
-    sampled = np.subtract(lines, span[0])
-    may_group = not reading.decimal and (mark == "," or separator == ";")
-    for name, sample in numbers.items():
-        if (column := whole[name]).dtype.kind not in "if" or len(column) != len(span):
-            return None
-        is_new_mark = may_group and column.dtype.kind == "f" and mark not in ends[name]
-        agree = np.allclose(column[sampled], sample, equal_nan=True)
-        if is_new_mark or values.gapped(column) or not agree:
-            return None
-    if np.logical_and.reduce([np.isnan(whole[name]) for name in numbers]).any():
-        return None  # perhaps a blank row
-    if any(NO_VALUE.issuperset(ends[name].split("\0")) and whole[name].any() for name in ends):
-        return None  # the ends gave no hint of what this column holds
-    reading.notes, reading.units = trial.notes, trial.units
-    return whole, {name: whole[name] for name in numbers}, span

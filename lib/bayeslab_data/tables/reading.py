@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 MAX_BYTES, _MAX_CELLS, _MAX_COLUMNS = 50_000_000, 25_000_000, 5_000
 SAMPLE = 240  # rows that decide the layout
+LONGEST_PREAMBLE = 5_000  # lines of comments or prose, which do not count among those
 
 
 class NeedsOption(ValueError):
@@ -38,6 +39,8 @@ class Reading:
     cells: str | None = None
     notes: list[str] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)
+    why_text: dict[str, str] = field(default_factory=dict)  # by column, if it is nearly numbers
+    text_notes: dict[str, str] = field(default_factory=dict)  # by column
     sheets: list[str] = field(default_factory=list)
     top: list[Row] = field(default_factory=list)  # the first rows, as they stand
     blocks: list[str] = field(default_factory=list)  # the ranges, if there are several tables
@@ -46,7 +49,8 @@ class Reading:
         if lines:
             more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
             listed = ", ".join(map(str, lines[:5]))
-            self.notes.append(f"{what}: line{'s' * (len(lines) > 1)} {listed}{more}.")
+            word = "line" if len(lines) == 1 else "lines"
+            self.notes.append(f"{what}: {word} {listed}{more}.")
 
 
 def check_size(size: int, what: str) -> None:
@@ -68,4 +72,4 @@ def quoted(words: str) -> str:
 
 def listed(words: Iterable[str]) -> str:
     different = list(dict.fromkeys(word.strip() for word in words))
-    return ", ".join(map(quoted, different[:4])) + ", …" * (len(different) > 4)
+    return ", ".join(map(quoted, different[:4])) + (", …" if len(different) > 4 else "")

@@ -16,14 +16,24 @@ from bayeslab_data.tables.cells import (
     is_comment,
     is_number,
     is_value,
+    kind_of,
     uncommented,
     usual_width,
 )
-from bayeslab_data.tables.reading import NeedsOption, Reading, Row, check_shape, quoted
+from bayeslab_data.tables.kinds import table_rows
+from bayeslab_data.tables.reading import (
+    LONGEST_PREAMBLE,
+    NeedsOption,
+    Reading,
+    Row,
+    check_shape,
+    quoted,
+)
 
 _LONGEST_LINE, _LINES = 1_000_000, 80  # the lines that decide the separator
 _DECORATION = re.compile(r"```\w*|(?=[-=_+|: ]++$).*?[-=_]{3}.*")
 _END_OF_FILE = "\n\x1a\0"  # what DOS and data loggers leave after the last line
+_SPACED_NUMBERS = re.compile(r" *+[-+]?[0-9][-+.,0-9eE]*+(?: ++[-+]?[0-9][-+.,0-9eE]*+)++ *")
 _CONTROL = "[\x01-\x08\x0e-\x19]"
 _NOT_A_TABLE = r'(?i)\s*(?:%PDF|<\?xml|<!DOCTYPE|<html|<table|(?:\[\s*)?\{\s*"|\[\s*\[)'
 
@@ -35,7 +45,7 @@ def as_text(content: bytes, reading: Reading) -> str:
     except (LookupError, UnicodeError) as error:
         message = f"encoding={reading.encoding!r} cannot read this file: {error}"
         raise NeedsOption(message, encoding=[]) from None
-    if reading.encoding is None and encoding != "utf-8":
+    if reading.encoding is None and (encoding != "utf-8" or "\ufffd" in text):
         reading.notes.append(f"The text was read as {encoding}. If it looks wrong, pass encoding=.")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -45,11 +55,14 @@ def as_text(content: bytes, reading: Reading) -> str:
         message = "this is not a table. Save it as CSV or .xlsx, or name its encoding=."
         raise NeedsOption(message, encoding=[])
     if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+        at = text.index("\0")
+        line = text.count("\n", 0, at) + 1
+        message = f"line {line} has zero bytes, which text does not."
+        if reading.encoding or 4 * start.count("\0") < len(start):
+            raise ValueError(f"{message} The file is damaged there: mend that line.")
+        likely = "utf-16-le" if content.index(0) % 2 else "utf-16-be"
         raise NeedsOption(
-            f"line {line} has zero bytes, which text does not. Save the file again, or pass "
-            'encoding="utf-16-le" or encoding="utf-16-be" if it is UTF-16 with no byte-order mark.',
-            encoding=["utf-16-le", "utf-16-be"],
+            f'{message} If it is UTF-16, pass encoding="{likely}".', encoding=[likely]
         )
     if hint := re.match(r'"?sep=(.)"?$', text[:8], re.M):
         reading.separator, text = reading.separator or hint[1], text[hint.end() :]
@@ -131,22 +144,28 @@ def find_separator(text: str, reading: Reading) -> str:
     """The separator that frees the most numbers and, failing that, fits a line of names."""
     above = max(min(reading.header_line or 0, len(text)) - 1, 0)
     text = "".join(text.split("\n", above)[above:])
-    lines = text[: 2 * _LONGEST_LINE].split("\n", 4 * _LINES)[: 4 * _LINES]
-    numeric = (at for at, line in enumerate(lines) if is_value(line) or _traps_a_number(line))
+    lines = text[: 2 * _LONGEST_LINE].split("\n", LONGEST_PREAMBLE)[:LONGEST_PREAMBLE]
+    numeric = (
+        at
+        for at, line in enumerate(lines)
+        if not is_comment(line) and (is_value(line) or _traps_a_number(line))
+    )
     lines = lines[max(next(numeric, 0) - 5, 0) :][:_LINES]  # past any long preamble
     if _tabs_align(lines):
         return "  "
     ranks, widths = {}, dict[str, int]()
+    has_numbers = sum(bool(_SPACED_NUMBERS.fullmatch(line)) for line in lines) > 2
     sample = "\n".join(lines) + "\n"
     for separator in (each for each in ("\t", ";", ",", "|", "  ", " ", "\n") if each in sample):
         rows = list(split_rows(lines, separator, strict=False))
-        late = [cells for _, cells in rows if not is_comment(cells[0])] or [r.cells for r in rows]
-        late = late[len(late) // 3 :]
+        late = [row.cells for row in table_rows(rows, takes_first=bool(reading.header_line))]
         width, widest = usual_width(late), max(map(len, late), default=0)
         check_shape(1, width * (separator not in TOKENS))
         late = [cells[:30] for cells in late if len(cells) == width][-20:]
         has_values = any(map(is_value, itertools.chain(*late)))
-        if separator != "\n" and (width < 2 or separator in TOKENS and not has_values):
+        if separator != "\n" and (
+            width < 2 or not has_values and (separator in TOKENS or has_numbers)
+        ):
             continue
         if separator == " " and ("\t" in widths or widest > widths.get("  ", widest)):
             continue  # the single spaces are inside cells
@@ -186,5 +205,7 @@ def _tabs_align(lines: list[str]) -> bool:
 
 
 def _traps_a_number(cell: str) -> bool:
-    pieces = [] if is_value(cell) else map(str.strip, re.split(r'[,;\t|"]|  +', cell[:200]))
+    if kind_of(cell) in ("number", "amount", "date"):
+        return False
+    pieces = map(str.strip, re.split(r'[,;\t|"]|  +', cell[:200]))
     return any(is_value(piece) or all(map(is_value, piece.split())) for piece in pieces if piece)

@@ -2,12 +2,11 @@
 
 import datetime
 import io
-import itertools
 import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -16,6 +15,8 @@ from bayeslab_data.tables.cells import POINT, is_number
 from bayeslab_data.tables.reading import NeedsOption, Reading, Row, check_shape, check_size
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SHEET = re.compile("worksheets/|^content.xml$")
+_ODS_ERROR = rb'<table:table-cell [^<>]*calcext:value-type="error"[^<>]*>'
 
 
 def sheet_rows(content: bytes, reading: Reading) -> Iterator[Row]:
@@ -25,7 +26,8 @@ def sheet_rows(content: bytes, reading: Reading) -> Iterator[Row]:
 
     try:
         if content.startswith(b"PK"):
-            _check_archive(zipfile.ZipFile(io.BytesIO(content)))
+            _check_archive(archive := zipfile.ZipFile(io.BytesIO(content)))
+            content = _with_errors_as_text(archive) or content
         with pd.ExcelFile(io.BytesIO(content), engine="calamine") as book:
             shows = {s.name: s.visible == Visibility.Visible for s in book.book.sheets_metadata}
             reading.sheets = [str(name) for name in book.sheet_names if shows[name]]
@@ -38,12 +40,6 @@ def sheet_rows(content: bytes, reading: Reading) -> Iterator[Row]:
             return iter(_rows(book, sheet))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise ValueError(f"this workbook is damaged or locked ({error}). Save it again.") from None
-
-
-def without_empty_columns(rows: Iterable[Row]) -> list[Row]:
-    rows = list(rows)
-    used = [any(column) for column in zip(*[row.cells for row in rows])]
-    return rows if all(used) else [Row(r.line, [*itertools.compress(r.cells, used)]) for r in rows]
 
 
 def _only_sheet(book: pd.ExcelFile, reading: Reading) -> str:
@@ -73,20 +69,43 @@ def _rows(book: pd.ExcelFile, sheet: str, most: int | None = None) -> list[Row]:
 def _words(value: object) -> str:
     if isinstance(value, int | float):
         return str(value).upper() if isinstance(value, bool) else str(value).replace(".", POINT)
-    return str(value).removesuffix(" 00:00:00" * isinstance(value, datetime.datetime)).strip()
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value).strip()
+
+
+def _with_errors_as_text(archive: zipfile.ZipFile) -> bytes | None:
+    """calamine gives a formula's error as an empty cell, or even as 0. None if there is none."""
+    changed = {}
+    for name in filter(_SHEET.search, archive.namelist()):
+        xml = archive.read(name)
+        if b' t="e"' in xml or b'value-type="error"' in xml:
+            xml = re.sub(rb'(<(?:\w+:)?c [^<>]*?\bt=)"e"', rb'\1"str"', xml)
+            changed[name] = re.sub(_ODS_ERROR, _as_string_cell, xml)
+    if not changed:
+        return None
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            copy.writestr(name, changed.get(name) or archive.read(name))
+    return file.getvalue()
+
+
+def _as_string_cell(tag: re.Match[bytes]) -> bytes:
+    bare = re.sub(rb' (?:office|calcext):[a-z-]+="[^"]*"', b"", tag[0])
+    return bare.replace(b"table-cell", b'table-cell office:value-type="string"', 1)
 
 
 def _check_archive(archive: zipfile.ZipFile) -> None:
     """calamine sets aside memory for every cell between A1 and the farthest one."""
     # zipfile never unpacks more than a member declares, so these sizes can be trusted.
     check_size(sum(member.file_size for member in archive.infolist()), "the workbook unpacks to")
-    for name in filter(re.compile("worksheets/|^content.xml$").search, archive.namelist()):
+    for name in filter(_SHEET.search, archive.namelist()):
         xml, row, column, widest = archive.read(name), 0, 0, 0
         if cells := re.findall(rb'<(?:\w+:)?c r="([A-Z]+)([0-9]+)"[^>/]*>', xml):
             check_shape(int(cells[-1][1]), max(column_number(c.decode()) for c in dict(cells)))
         for tag in re.finditer(rb"<table:table(-row|-cell|) ?([^>]*)>", xml):  # .ods repeats them
             step = int(repeats[1]) if (repeats := re.search(rb'-repeated="(\d+)"', tag[2])) else 1
-            row += step * (tag[1] == b"-row")
+            row += step if tag[1] == b"-row" else 0
             column = column + step if tag[1] == b"-cell" else 0
             if b"table:name=" in tag[2] and not tag[1]:
                 row = widest = 0

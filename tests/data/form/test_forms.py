@@ -24,8 +24,8 @@ def scratch():
 
 
 def test_one_stray_word_gets_one_message(scratch):
-    form, _ = given(scratch, "numbers", {"x": T, "y": [*T[:5], "absent", *T[6:]]}, x="x", y="y")
-    assert repr(form).count("absent") == 1 and "if you empty a cell" in repr(form)
+    form, _ = given(scratch, "numbers", {"x": T, "y": [*T[:5], "<0.1", *T[6:]]}, x="x", y="y")
+    assert repr(form).count("<0.1") == 1 and "if you empty a cell" in repr(form)
 
 
 @pytest.mark.parametrize(("x_unit", "y_unit"), [(1e-9, 1e-19), (1e12, 6e23)])

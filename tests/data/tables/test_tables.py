@@ -119,7 +119,7 @@ def test_what_was_skipped_or_assumed_is_reported():
         "Operator,A\nRate,100\nk,y\na,1\nb,2": "holds the names, pass header_line=3",
         "x,y\n1,yes\n2,Yes\n3,no": "'yes' and 'Yes' count as two labels",
         "date,y\n45306,1\n45325,2": "dates written as numbers",
-        "date,y\n20240131,1\n20240201,2": "dates written as numbers",
+        "date,y\n20240131,1\n20240201,2": "20240131 was read as 2024-01-31",
         "x;y\n0,5;1.250\n1,5;2.500": "1.250 was read as 1250",
         "d,y\n31/01/68,1\n13/02/68,2": "read as 2068-01-31",
         "x,y\n1.5,2\n2.5,3\n3.5,9\n4,1\n11.5,15": "sum of those above",
@@ -175,7 +175,7 @@ FORMS = {
     ),
     "a last row of words": (
         "x,k\n1,a\n2,b\n\ncontrol,b",
-        {"x": ["1", "2", "control"], "k": ["a", "b", "b"]},
+        {"x": [1, 2, None], "k": ["a", "b", "b"]},
     ),
     "details just above labels": (
         "Operator,A,\nRate,100,\nk,y,z\na,1,2\nb,3,4\nc,5,6",
@@ -235,7 +235,7 @@ FORMS = {
     "missing first, no names": ("NA,NA\n1.5,2", {"column 1": [None, 1.5], "column 2": [None, 2]}),
     "slip in the first row": (
         "k,y\na,oops\nb,1\na,2",
-        {"k": ["a", "b", "a"], "y": ["oops", "1", "2"]},
+        {"k": ["a", "b", "a"], "y": [None, 1, 2]},
     ),
     "group names": ("P,Q\nk,y\na,1\na,2", {"k": ["a", "a"], "y": [1, 2]}),
     "line break in a cell": ('k,y\n"a\nb, c",1\nd,2', {"k": ["a\nb, c", "d"], "y": [1, 2]}),
@@ -317,7 +317,7 @@ AMBIGUOUS = [
     ("land,2019\nA,1.5\nB,3", {"header_line": 1}, [1.5, 3]),
     ("nm,400,500\n1,0.5,2\n2,3,4", {"header_line": 1}, [2, 4]),
     ("nm,400,500\n1,0.5,2\n2,3,4", {"header_line": 0}, [500, 2, 4]),
-    ("k,y\na,oops\nb,1\nc,2", {"header_line": 1}, ["oops", "1", "2"]),
+    ("k,y\na,oops\nb,1\nc,2", {"header_line": 1}, [None, 1, 2]),
     ("Drop test, bench\n1,2,3.5\n4,5,6", {"header_line": 0}, [3.5, 6]),
     ("Operator,A\nRate,100\n\nk,y\na,1\nb,2", {"header_line": 4}, [1, 2]),
     (TWO_TABLES, {"cells": "A1:B3"}, [2, 4]),
@@ -332,7 +332,7 @@ def test_an_ambiguous_file_names_the_argument_that_settles_it(content, option, l
     with pytest.raises(NeedsOption, match=f"{name}=") as asked:
         read(content)
     assert value in asked.value.options[name]
-    assert read(content, **option).iloc[:, -1].tolist() == last
+    assert [*columns(read(content, **option)).values()][-1] == last
 
 
 @pytest.mark.parametrize(
@@ -453,7 +453,7 @@ def assert_both_ways_agree(content, monkeypatch):
         return columns(table), table.dtypes.tolist(), table.attrs
 
     quick = outcome()
-    monkeypatch.setattr(tables, "_quickly", lambda *_: None)
+    monkeypatch.setattr(tables, "read_quickly", lambda *_: None)
     assert quick == outcome()
 
 
@@ -462,7 +462,8 @@ LATE_LINES += ["x,y,k,d", "Total,5,,", "1,oops,a,2024-01-01", "1,2, b ,NA", '1,2
 LATE_LINES += ["1,0.000000000000000001953,a,2024-01-01", '1,"1,250",a,2024-01-01', "1,inf,a,-"]
 LATE_LINES += ["1,1·250,a,2024-01-01", "1.000,2,a,2024-01-01", "0.000000001,1·5,a,2024-01-01"]
 LATE_LINES += ["1,2,a,2024-01-01,9", '1,2,"a,2024-01-01', "1,True,a,2024-01-01", "Source: us"]
-LATE_LINES += ["1,2,average,2024-01-01", "p,q,r,s"]
+LATE_LINES += ["1,2,average,2024-01-01", "p,q,r,s", "1,#DIV/0!,#REF!,2024-01-01", "1,2,a,20240101"]
+LATE_LINES += ["007,2,a,2024-01-01", "1,2 p,a,2024-01-01", "1E2,2,a,2024-01-01", "1,:,a,:"]
 
 
 @pytest.mark.parametrize("line", LATE_LINES)
