@@ -1,5 +1,6 @@
 """Find a student's answer to a written exercise, wherever under its heading they typed it."""
 
+import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from bayeslab_tools.sheets import generate, outline, seen
 
 MOST_CHARACTERS = 20_000  # a spreadsheet cell holds about 32,000
 _NOTE_OF_AN_UPDATE = "**From the update.**"
+_QUESTION_DIFFERS = "The question's cell differs from your sheet's, so look in the notebook too."
 # Colab puts a pasted picture in the text, as a data address in Markdown or in HTML.
 _PICTURE = re.compile(
     r"(?:!\[[^\]\n]{0,200}\]\(|<img\b[^<>]{0,200}?src=[\"'])"
@@ -56,17 +58,19 @@ def best_answer(files: Sequence[Submission], exercise: outline.Exercise, scheme:
     """All that a student's `files` answer. The first is the one whose code was marked."""
     texts: dict[str, str] = {}  # by file
     images: list[str] = []
+    remarks = []
     for file in files:
         if file.is_solutions and file is not files[0]:
             continue
         found = answer(file.cells, exercise, scheme)
+        if found.remark and found.remark not in remarks:
+            remarks.append(found.remark)
         images += [image for image in found.images if image not in images]
         # An earlier draft is often the start of the final answer.
         if found.text and not any(_extends(text, found.text) for text in texts.values()):
             texts = {name: text for name, text in texts.items() if not _extends(found.text, text)}
             texts[file.file] = found.text
     parts = [f"[From {name}]\n{text}" if len(texts) > 1 else text for name, text in texts.items()]
-    remarks = []
     if documents := list(dict.fromkeys(name for file in files for name in file.documents)):
         more = " and others" if documents[5:] else ""
         remarks.append(f"Look also in {', '.join(documents[:5])}{more}.")
@@ -79,26 +83,49 @@ def answer(cells: Sequence[Cell], exercise: outline.Exercise, scheme: Scheme) ->
     """The answer in one notebook, which may be a version with other numbers on its exercises."""
     (home,) = (cell for cell in exercise.cells if outline.has(cell, outline.SOLUTION))
     number = _number(cells, exercise, scheme)
-    elsewhere = {cell.get("id") for cell in scheme.sheet.cells}
-    elsewhere -= {cell.get("id") for cell in exercise.cells}
+    printed = {cell.get("id"): cell.source for cell in scheme.sheet.cells}
+    elsewhere = printed.keys() - {cell.get("id") for cell in exercise.cells}
+    question = exercise.cells[0].source
     texts: list[str] = []
     images: list[str] = []
+    in_question = ""  # either typed into the question's cell, or how the question was once worded
     is_under_heading = False
     for cell in cells:
-        source = cell.source
+        source, is_question = cell.source, False
         heading = outline.HEADING.search(source) if cell.kind == "markdown" else None
         if heading and (heading[1] == "Exercise" or scheme.has_questions):
             is_under_heading = outline.number_in(heading) == number
-            if is_under_heading and (present := outline.heading(exercise.cells[0])):
-                source = _as_now(source, heading, present)
+            # A heading that a student typed above their answer has no points.
+            is_question = is_under_heading and outline.title_and_points(heading)[1] is not None
+            if is_question and (present := outline.heading(exercise.cells[0])):
+                source = source.replace(heading[0], present[0], 1)
         is_home = cell.id == home.get("id") or cell.grade_id == f"answer_{number}"
         belongs = is_home or (is_under_heading and cell.id not in elsewhere)
         if not belongs or source.strip() in scheme.printed or source.startswith(_NOTE_OF_AN_UPDATE):
             continue
-        own = source.removeprefix(exercise.cells[0].source).replace(generate.TEXT_STUB, "")
-        texts.append(_PICTURE.sub("", own).strip())
-        images += [*cell.images, *_PICTURE.findall(own)]
-    return Answer(_shortened("\n\n".join(filter(None, dict.fromkeys(texts)))), images)
+        images += [*cell.images, *_PICTURE.findall(source.removeprefix(question))]
+        own = _PICTURE.sub("", source.removeprefix(question)).replace(generate.TEXT_STUB, "")
+        if is_question and not is_home and not source.startswith(question):
+            added = _unlike(outline.HEADING.sub("", own), question)
+            in_question = f"{in_question}\n\n{added}".strip()
+        elif is_home or is_question or _unlike(own, printed.get(cell.id, "")):
+            texts.append(own.strip())
+    text = "\n\n".join(filter(None, dict.fromkeys(texts)))
+    remark = _QUESTION_DIFFERS if text and in_question else ""
+    return Answer(_shortened(text or in_question), images, remark)
+
+
+def _unlike(text: str, printed: str) -> str:
+    """The paragraphs of `text` that are not merely another wording of one in `printed`."""
+    theirs = [paragraph.split() for paragraph in printed.split("\n\n")]
+
+    def is_reworded(paragraph: str) -> bool:
+        words = paragraph.split()
+        return any(difflib.SequenceMatcher(None, words, each).ratio() > 0.6 for each in theirs)
+
+    without_hints = re.sub(r"(?s)<details><summary>Hint .*</details>", "", text)
+    paragraphs = without_hints[:MOST_CHARACTERS].split("\n\n")
+    return "\n\n".join(each for each in paragraphs if not is_reworded(each)).strip()
 
 
 def _number(cells: Sequence[Cell], exercise: outline.Exercise, scheme: Scheme) -> str | None:
@@ -108,12 +135,6 @@ def _number(cells: Sequence[Cell], exercise: outline.Exercise, scheme: Scheme) -
         for each in (*scheme.scored.values(), *scheme.written)
     ]
     return seen.numbers(headings, [(cell.id, cell.source) for cell in cells]).get(exercise.id)
-
-
-def _as_now(source: str, heading: re.Match[str], present: re.Match[str]) -> str:
-    """A heading that the lecturer has changed since is no part of the student's answer."""
-    _, points = outline.title_and_points(heading)
-    return source if points is None else source.replace(heading[0], present[0], 1)
 
 
 def _extends(text: str, start: str) -> bool:

@@ -88,6 +88,30 @@ def test_the_words_after_a_picture_that_was_pasted_in_colab(markup):
         assert f'<img src="{picture}"' in (OUT / page).read_text(encoding="utf-8")
 
 
+def test_a_reworded_question_is_not_taken_for_an_answer():
+    def with_question(work, change):
+        (question,) = (c for c in work["cells"] if "## Exercise 7" in "".join(c["source"]))
+        question["source"] = change("".join(question["source"]))
+        return work
+
+    def reworded(text):
+        return text.replace(" the ", " this ", 1).replace("\n\n", "\n\nNow: ", 1)
+
+    found = answers(
+        {
+            "ann.ipynb": with_question(filled(), reworded),
+            "bo.ipynb": with_question(filled({7: "Mine."}), reworded),
+            "cy.ipynb": with_question(filled(), lambda text: f"{reworded(text)}\n\nTyped here."),
+            "da.ipynb": with_question(filled(), lambda text: text.partition("\n")[0] + "\nNo."),
+            "di.ipynb": with_question(filled({7: "Above."}), lambda t: f"{reworded(t)}\n\nHere."),
+        }
+    )
+    assert [row["answer"] for row in found.values()] == [
+        *("", "Mine.", "Typed here.", "No."),
+        "Above. [The question's cell differs from your sheet's, so look in the notebook too.]",
+    ]
+
+
 def renumbered(text, numbers):
     for old, new in numbers.items():
         text = text.replace(f"## Exercise {old}:", f"## Exercise #{new}:")
