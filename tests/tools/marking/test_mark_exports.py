@@ -1,6 +1,9 @@
 """Reading folders and zips, and recognising the sheets in them."""
 
 import json
+import subprocess
+import sys
+import unicodedata
 import zipfile
 
 import pytest
@@ -8,8 +11,18 @@ import pytest
 from bayeslab_tools import zips
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.marking import schemes
-from bayeslab_tools.marking.intake import submissions, uploads
-from support.marking import FILE, SHEET, blank_sheet, cell, filled, hand_in, solutions_in, zipped
+from bayeslab_tools.marking.intake import download, submissions, uploads
+from support.marking import (
+    FILE,
+    NOTEBOOKS,
+    SHEET,
+    blank_sheet,
+    cell,
+    filled,
+    hand_in,
+    solutions_in,
+    zipped,
+)
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +86,46 @@ def test_a_notebook_saved_under_another_suffix(gather, tmp_path, name):
     assert found[f"ann/{name}"].sheet == SHEET and not found["ann/settings.json"].is_notebook
     assert found[f"bo/{name}"].trouble[0] == "corrupt file"
     assert gather(tmp_path / "in/ann" / name)[0].can_be_marked
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        unicodedata.normalize("NFD", "Søren Müller-Peña").encode(),
+        "Søren Müller-Peña".encode("cp850"),
+    ],
+    ids=["macOS", "Windows"],
+)
+def test_a_zip_that_does_not_say_how_its_names_are_encoded(gather, tmp_path, stored):
+    stand_in = "x" * len(stored)  # Python itself would mark the name as UTF-8
+    content = zipped({f"{stand_in}/{FILE}": b"{}"}).replace(stand_in.encode(), stored)
+    (found,) = gather(hand_in(tmp_path, {"in.zip": content}) / "in.zip")
+    assert top(found) == "Søren Müller-Peña"
+
+
+def test_the_names_that_sheets_had_in_version_0_2(tmp_path):
+    now = {
+        "08_bayes_risk": "07_bayes_risk",
+        "11_coins_and_conjugate_priors": "08_coins_and_conjugate_priors",
+        "07_evidence_and_prediction": "11_evidence_and_occams_razor",
+    }
+    known = [schemes.Scheme(NOTEBOOKS / "solutions" / f"{name}.ipynb") for name in now.values()]
+    files, expected = {}, {}
+    for student, (old, new) in zip(["ann", "bo", "cy"], now.items()):
+        metadata = {"bayeslab": {"format": 1, "sheet": old}}
+        files[f"{student}.ipynb"] = {"cells": [], "metadata": metadata}
+        files[f"di_exercises_{old}.ipynb"] = b"damaged"
+        expected[f"{student}.ipynb"] = student, new
+        expected[f"di_exercises_{old}.ipynb"] = "di", new
+    claims = download.read(hand_in(tmp_path, files), known, out=tmp_path / "out").claims
+    assert {c.file.file: (c.owners[0].name, c.file.sheet) for c in claims} == expected
+
+
+def test_intake_loads_no_later_stage():
+    code = "import sys, bayeslab_tools.marking.intake.download; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    stages = {name.split(".")[2] for name in loaded if name.startswith("bayeslab_tools.marking.")}
+    assert "intake" in stages and stages <= {"intake", "schemes", "console"}
 
 
 def test_a_zip_writes_nothing(gather, tmp_path):
