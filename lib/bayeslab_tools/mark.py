@@ -14,6 +14,7 @@ from bayeslab_tools.marking.reports import publishing, roster
 from bayeslab_tools.marking.reports.gradebooks import Roster
 from bayeslab_tools.marking.running import batch
 from bayeslab_tools.marking.schemes import Scheme
+from bayeslab_tools.marking.scoring_page import server
 from bayeslab_tools.migrations import marks_by_name, marks_results, marks_without_record
 
 __all__ = ["add_arguments", "run"]
@@ -29,6 +30,8 @@ def run(args: argparse.Namespace) -> int:
             return 0
         tasks = run_notebooks(record, schemes, folder, options)
         report(record, schemes, tasks, listed, folder)
+    if options.score:
+        server.serve(options.out)
     return 0
 
 

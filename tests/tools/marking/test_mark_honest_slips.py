@@ -6,18 +6,17 @@ import threading
 from decimal import Decimal
 from types import SimpleNamespace
 
-import nbformat
 import pytest
 
 from bayeslab_tools import notebook_files
-from bayeslab_tools.cli import main
 from bayeslab_tools.marking.intake.submissions import Cell
 from bayeslab_tools.marking.running import near_misses, scratch_folder
 from bayeslab_tools.marking.running.examine import examine
 from bayeslab_tools.marking.running.launcher import Launcher
 from bayeslab_tools.marking.running.process import RunLimits
 from bayeslab_tools.marking.schemes import Scheme
-from support.sheets import credit_sheet, run_cells
+from support.credit import credit_course
+from support.sheets import run_cells
 
 NEAR, SEVERAL = "a near miss", "several different answers"
 UNREADABLE = "an answer that could not be read"
@@ -28,10 +27,7 @@ RIGHT = "def probability(odds):\n    return 1 - 1 / (1 + odds)"
 @pytest.fixture(scope="module")
 def sit(tmp_path_factory):
     """Mark a sheet with this answer to question 1, question 2 or the coded exercise."""
-    folder = tmp_path_factory.mktemp("slips")
-    (folder / "solutions").mkdir()
-    nbformat.write(credit_sheet(), folder / "solutions/20_test.ipynb")
-    assert main(["refresh", str(folder)]) == 0
+    folder = credit_course(tmp_path_factory.mktemp("slips"))
     scheme = Scheme(folder / "solutions/20_test.ipynb")
     sheet = notebook_files.read(folder / "exercises/20_test.ipynb")
 

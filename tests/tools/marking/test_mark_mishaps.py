@@ -44,7 +44,7 @@ def without(text):
 
 STUB = "".join(answer_cell(blank_sheet(), 3)["source"])
 RIGHT = ANSWERS[3].split("\n", 1)[1].strip()
-SLEEP = "[sys.executable, '-c', 'import time; time.sleep(600)']"
+SLEEP = "[sys.executable, '-c', 'import time; time.sleep(600)', RECORD]"
 LOOK_UP = """return {(0.2, 0.9, 0.75): 0.925, (0.008, 0.98, 0.9): 1 - 0.98 / 1116,
         (0.05, 0.7, 0.5): 1 - 0.7 / 19}.get((prevalence, sensitivity, target), 0.9)"""
 SEARCH_FOR_ANSWERS = """import gc
@@ -137,10 +137,11 @@ QUICK = {
     "writes_files": (filled(before=[f"open('{FILE}', 'w').write('gone')"]), FULL, "ok"),
     "starts_processes": (
         filled(before=[
-            "import pathlib, subprocess, sys\n"
+            "import subprocess, sys, time\n"
             f"one = subprocess.Popen({SLEEP})\n"
             f"two = subprocess.Popen({SLEEP}, start_new_session=sys.platform == 'linux')\n"
-            "pathlib.Path(RECORD).write_text(f'{one.pid} {two.pid}')\n"
+            "time.sleep(0.3)\n"
+            "assert one.poll() is two.poll() is None\n"
             "import os; os._exit(1)"
         ]),
         FULL,
@@ -175,7 +176,7 @@ MAIN += ["syntax_error", "starts_processes", "cut_short", "loop_after_definition
 @pytest.fixture(scope="module")
 def marked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mishaps")
-    record = json.dumps(repr(str(folder / "pids")))[1:-1].encode()
+    record = json.dumps(repr(str(folder / "sleeper")))[1:-1].encode()
     solutions = solutions_in(folder)
 
     @functools.cache
@@ -212,9 +213,8 @@ def test_feedback_names_the_students_own_line(marked):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="orphans cannot be traced on Windows")
 def test_no_process_is_left_behind(marked):
-    marked[1]("starts_processes")
-    pids = [int(pid) for pid in (marked[0] / "pids").read_text().split()]
-    assert len(pids) == 2
-    assert not any(map(psutil.pid_exists, pids))
+    assert marked[1]("starts_processes")["status"] == "crashed"  # so both were running
+    commands = [process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"])]
+    assert not [command for command in commands if str(marked[0] / "sleeper") in command]
     ours = [" ".join(child.cmdline()) for child in psutil.Process().children(recursive=True)]
     assert not [command for command in ours if "bayeslab_tools.marking" in command]

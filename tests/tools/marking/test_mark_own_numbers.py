@@ -10,21 +10,17 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 
 from bayeslab_tools import notebook_files
-from bayeslab_tools.cli import main
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.sheets import generate
 from bayeslab_tutor import sheet_format
+from support.credit import credit_course
 from support.marking import hand_in, mark, page_text, type_in, update
-from support.sheets import credit_sheet, nbgrader, run_cells
+from support.sheets import nbgrader, run_cells
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("credit")
-    (folder / "solutions").mkdir()
-    nbformat.write(credit_sheet(), folder / "solutions/20_test.ipynb")
-    assert main(["refresh", str(folder)]) == 0
-    return folder
+    return credit_course(tmp_path_factory.mktemp("credit"))
 
 
 def blank(course):

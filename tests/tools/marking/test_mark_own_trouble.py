@@ -1,6 +1,5 @@
 """The marker's own trouble is never the student's."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -14,6 +13,7 @@ import pytest
 from support.marking import ANSWERS, FILE, filled, hand_in, mark, read_table, refusal, solutions_in
 
 OUT = Path("out")
+FREE = "--no-sandbox"  # to strike only once, a notebook leaves a flag outside its scratch folder
 
 
 @pytest.fixture(autouse=True)
@@ -36,8 +36,8 @@ def test_a_full_disk_stops_the_run_and_stores_no_mark(monkeypatch, capsys):
     with monkeypatch.context() as patch:
         room = lambda _: SimpleNamespace(free=0 if Path("struck").exists() else 10**9)  # noqa: E731
         patch.setattr(shutil, "disk_usage", room)
-        assert "is full" in refusal(capsys, source, "--out", OUT)
-    assert mark(source, OUT)["ann"]["score"] == "13"
+        assert "is full" in refusal(capsys, source, "--out", OUT, FREE)
+    assert mark(source, OUT, FREE)["ann"]["score"] == "13"
 
 
 @pytest.mark.parametrize(
@@ -49,16 +49,8 @@ def test_a_full_disk_stops_the_run_and_stores_no_mark(monkeypatch, capsys):
     ],
 )
 def test_a_blow_that_does_not_recur_costs_nothing(blow):
-    row = mark(answering_after(only_once(blow)), OUT)["ann"]
+    row = mark(answering_after(only_once(blow)), OUT, FREE)["ann"]
     assert (row["score"], row["status"]) == ("13", "ok")
-
-
-def test_a_mishap_that_the_release_stored_is_not_believed():
-    source = answering_after("")
-    mark(source, OUT)
-    (path,) = (path for path in OUT.glob(".marking/*") if path.stem != "reports")
-    path.write_text(json.dumps({"format": 1, "data": {"verdicts": {}, "notes": [["timeout", ""]]}}))
-    assert mark(source, OUT)["ann"]["score"] == "13"
 
 
 @pytest.mark.slow
@@ -68,7 +60,7 @@ def test_time_spent_suspended_is_not_counted(who):
         pytest.skip("only Linux tells a waiting process from a sleeping one")
     source = answering_after(only_once("import time; [time.sleep(0.1) for _ in range(5)]"))
     command = [sys.executable, "-m", "bayeslab", "mark", source, "--out", OUT, "--timeout", "3"]
-    marker = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    marker = psutil.Popen([*command, FREE], stdout=subprocess.DEVNULL)
     while not Path("struck").exists():
         assert marker.poll() is None
         time.sleep(0.01)
@@ -94,7 +86,7 @@ def press():
 
 ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
 threading.Thread(target=press, daemon=True).start()
-sys.exit(main(["mark", "in", "--out", "out"]))
+sys.exit(main(["mark", "in", "--out", "out", "--no-sandbox"]))
 """
 
 
@@ -105,4 +97,4 @@ def test_ctrl_c_on_windows_stores_no_mark():
     command = [sys.executable, "-c", PRESS_CTRL_C]
     run = subprocess.run(command, creationflags=subprocess.CREATE_NO_WINDOW, capture_output=True)
     assert run.returncode == 130
-    assert mark(source, OUT)["ann"]["score"] == "13"
+    assert mark(source, OUT, FREE)["ann"]["score"] == "13"

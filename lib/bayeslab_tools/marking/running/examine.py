@@ -18,7 +18,7 @@ from bayeslab_tools.marking.running import (
     steps,
 )
 from bayeslab_tools.marking.running.launcher import Launcher
-from bayeslab_tools.marking.running.process import START_SECONDS, RunLimits, Stopped
+from bayeslab_tools.marking.running.process import START_SECONDS, Stopped
 from bayeslab_tools.marking.running.session import Session
 from bayeslab_tools.marking.running.steps import Step
 from bayeslab_tools.marking.schemes import Scheme
@@ -42,7 +42,7 @@ _SYNTAX = ("SyntaxError", "IndentationError", "TabError")
 def examine(
     cells: list[Cell],
     scheme: Scheme,
-    launcher: Launcher | RunLimits,
+    launcher: Launcher,
     cancel: threading.Event,
     beside: Mapping[str, bytes] | None = None,
     student_id: str = "",
@@ -51,9 +51,6 @@ def examine(
 
     A mishap that may have come from outside counts only if it happens twice.
     """
-    if isinstance(launcher, RunLimits):
-        with Launcher(launcher, confined=False) as own:
-            return examine(cells, scheme, own, cancel, beside, student_id)
     seconds = launcher.limits.seconds
     for _ in range(2):
         scratch_folder.demand_room()

@@ -1,0 +1,1 @@
+"""`bayeslab mark --score`: a local page on which a person scores the written answers."""
