@@ -125,7 +125,7 @@ def test_a_students_copy_of_such_a_handout_goes_on_getting_its_updates(second):
         reword(Path("edition/01_one.ipynb"), "print(", "print(1 + ")
         update("--lessons", lessons)
         start("mine", "--update")
-        assert snapshot(Path("mine")).keys() == snapshot(Path("started")).keys()
+        assert Path("mine/02_two.ipynb").exists() == (lessons == "1,2,20")
         assert sources(Path("mine/01_one.ipynb"))[-1] == sources(Path("edition/01_one.ipynb"))[-1]
 
 

@@ -112,6 +112,8 @@ def _stay(folder: Path, request: Request, why: str) -> bool:
 
 def _leads_to_a_master(copy: Copy, edition: Edition) -> bool:
     """Whether the remembered source holds what this folder must not fetch without --from."""
+    if edition.is_handout:
+        copy.record.may_be_handout = False
     if not copy.record.may_be_handout:
         return False
     chosen = _selected(copy, edition)

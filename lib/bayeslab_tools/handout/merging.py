@@ -116,6 +116,8 @@ class _Merge:
         """A cell that the reader added, or that the course has removed."""
         if not cell.source.strip() or (self._is_sheet and answers.is_blank(cell)):
             return []
+        if cell.source == f"{NOTE} {answers.KEPT}":  # it is said again, if it still holds
+            return []
         if base and _is_unchanged(cell, base):
             return []
         if self._is_solutions and pairing.role(cell):  # refresh writes these
@@ -202,7 +204,11 @@ class _Merge:
         # The results of two runs are never mixed.
         ran = self._mine if code == readers_code else None
         ran = ran or (self._theirs if code == _code(self._theirs) else None)
-        results = iter([(c.outputs, c.execution_count) for c in _code_cells(ran)] if ran else [])
+        results = iter(
+            [(c.get("outputs", []), c.get("execution_count")) for c in _code_cells(ran)]
+            if ran
+            else []
+        )
         for cell in _code_cells(notebook):
             cell.outputs, cell.execution_count = next(results, ([], None))
         notebook.metadata.pop(outgoing.STAMP, None)

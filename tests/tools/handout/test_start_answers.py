@@ -191,10 +191,11 @@ def test_a_student_is_marked_on_what_they_saw_before_and_after_updating(saw, old
     assert verdicts() == wanted
     update()
     assert shown(SHEET) == saw and verdicts() == wanted
-    assert any(answers.KEPT in source for source in sources(SHEET))
+    told = sum(answers.KEPT in source for source in sources(SHEET))
     rearrange(SOLUTIONS, ["Even", "product", "sum"])
     update()
     assert shown(SHEET) == saw and verdicts() == wanted
+    assert sum(answers.KEPT in source for source in sources(SHEET)) == told > 0
 
 
 def test_an_unanswered_question_gets_its_new_numbers_and_the_student_is_told(master):
