@@ -119,7 +119,7 @@ def update(out, *options):
 def type_in(path, edits, delimiter=",", encoding="utf-8"):
     """Change cells, by student and column, and save the table as a spreadsheet might."""
     rows = [row | edits.get(row["student"], {}) for row in read_table(path)]
-    with path.open("w", encoding=encoding, newline="") as file:
+    with path.open("w", encoding=encoding, errors="replace", newline="") as file:
         writer = csv.DictWriter(file, {c: 0 for row in rows for c in row}, delimiter=delimiter)
         writer.writeheader()
         writer.writerows(rows)
@@ -135,3 +135,23 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
 
 def page_text(path):
     return " ".join(BeautifulSoup(path.read_bytes(), "html.parser").get_text().split())
+
+
+def column(rows, name):
+    return {student: row[name] for student, row in rows.items()}
+
+
+def uploaded(out):
+    """The grades in a plain list's gradebook.csv, by student. It must have one sheet."""
+    return dict(row.values() for row in read_table(out / "gradebook.csv"))
+
+
+def contents_of(folder):
+    """All that a person can see in a marks folder."""
+    paths = (path for path in folder.rglob("*") if path.is_file() and ".marking" not in path.parts)
+    return {path: path.read_bytes() for path in paths}
+
+
+def resit(notebook):
+    """The same work, handed in as the `course` fixture's second sheet."""
+    return notebook | {"metadata": {"bayeslab": {"sheet": "21_resit"}}}

@@ -55,7 +55,7 @@ class Written:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class Concern:
     """A reason for `review`. Emptying that cell settles it, and so does a mark typed in the row."""
 
     reason: str
@@ -78,7 +78,7 @@ class MarksRow:
     daily_penalty: float = 0  # in per cent of the maximum
     same_as: list[str] = field(default_factory=list)
     same_id: list[str] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    concerns: list[Concern] = field(default_factory=list)
     is_stranger: bool = False
 
     @property
@@ -168,28 +168,28 @@ class MarksRow:
     @property
     def review(self) -> list[str]:
         """What a person has yet to look at."""
-        reasons = [*(doubt.reason for doubt in self._open_doubts), *self._unfinished]
+        reasons = [*(concern.reason for concern in self._open_concerns), *self._unfinished]
         return list(dict.fromkeys([*reasons, "not on the roster"] if self.is_stranger else reasons))
 
     @property
     def withheld(self) -> str:
         """Why the grade must stay out of an upload, or "" if it may go."""
-        doubts = (doubt.reason for doubt in self._open_doubts if doubt.withholds)
-        return "; ".join(dict.fromkeys([*doubts, *self._unfinished]))
+        concerns = (concern.reason for concern in self._open_concerns if concern.withholds)
+        return "; ".join(dict.fromkeys([*concerns, *self._unfinished]))
 
     @property
-    def _open_doubts(self) -> list[Doubt]:
+    def _open_concerns(self) -> list[Concern]:
         reasons = [*self.result.review, *(self.submission.doubts if self.submission else ())]
         reasons += (_REVIEWED_STATUSES[s] for s, _ in self.result.notes if s in _REVIEWED_STATUSES)
         accepted = entries.accepted(self.entry) if entries.is_about(self.entry, self.seen) else []
 
-        def is_settled(doubt: Doubt) -> bool:
-            if doubt.settled_by is None:
+        def is_settled(concern: Concern) -> bool:
+            if concern.settled_by is None:
                 return bool(self.typed_over)
-            return any(field in self.entry for field in doubt.settled_by)
+            return any(field in self.entry for field in concern.settled_by)
 
-        doubts = [*map(Doubt, reasons), *self.doubts]
-        return [each for each in doubts if each.reason not in accepted and not is_settled(each)]
+        concerns = [*map(Concern, reasons), *self.concerns]
+        return [each for each in concerns if each.reason not in accepted and not is_settled(each)]
 
     @property
     def _unfinished(self) -> list[str]:

@@ -117,13 +117,36 @@ def test_a_stale_copy_changes_only_what_was_typed_in_it(marked):
     assert written()["Zoë"]["review"] == "changed since it was marked"
 
 
-def test_excel_misreading_accents_changes_no_comment(marked):
-    type_in(WRITTEN, {"Zoë": {"comment": "Très bien"}})
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda content: content.decode("cp1252", "replace").encode("utf-8-sig"),
+        lambda content: content.decode("cp1251", "replace").encode("utf-16"),
+        lambda content: content.decode("mac_roman").encode(),
+        lambda content: content.decode().encode("cp1252", "replace"),
+        lambda content: content.decode().replace("Ł", "L").encode("cp1252", "replace"),
+        lambda content: content + b"\r\n;\xe9",  # one letter typed in Windows-1252
+    ],
+)
+def test_a_spreadsheet_that_garbles_accents_has_typed_nothing(marked, resave):
+    comment = "Très bien, Łukasz: α ≠ β, voilà"
+    for path in (MARKS, WRITTEN):
+        type_in(path, {"Zoë": {"comment": comment}})
     update(OUT)
-    WRITTEN.write_bytes(WRITTEN.read_bytes().decode("cp1252").encode())
-    type_in(WRITTEN, {"ZoÃ«": {"score": "2"}})
-    update(OUT)
-    assert (written()["Zoë"]["score"], written()["Zoë"]["comment"]) == ("2", "Très bien")
+    type_in(WRITTEN, {"Zoë": {"score": "2"}})
+    for path in (MARKS, WRITTEN):
+        path.write_bytes(resave(path.read_bytes()))
+    assert update(OUT)["Zoë"]["comment"] == comment
+    assert (written()["Zoë"]["score"], written()["Zoë"]["comment"]) == ("2", comment)
+    assert comment in page_text(OUT / "feedback/Zoë.html")
+
+
+@pytest.mark.parametrize(("old", "new"), [("很好", "不对"), ("Très", "Trés"), ("à", "à ?")])
+def test_an_edit_of_accents_alone_is_an_edit(marked, old, new):
+    for comment in (old, new):
+        type_in(WRITTEN, {"Zoë": {"comment": comment}})
+        update(OUT)
+    assert written()["Zoë"]["comment"] == new
 
 
 def test_marks_typed_during_a_run_are_kept(marked, monkeypatch):

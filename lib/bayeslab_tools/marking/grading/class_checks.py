@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from bayeslab_tools.marking.intake.names import spelling
 from bayeslab_tools.marking.record import entries, other_versions
 from bayeslab_tools.marking.record.students import Student
-from bayeslab_tools.marking.results import Doubt, MarksRow
+from bayeslab_tools.marking.results import Concern, MarksRow
 from bayeslab_tutor.verdicts import CORRECT, MISTAKE, NOT_ATTEMPTED, WRONG
 
 KEY_IN_DOUBT = "the key may be wrong"
@@ -21,7 +21,7 @@ def run(rows: Sequence[MarksRow], students: Mapping[str, Student]) -> None:
         row.same_as = others
     for row, others in _alike(marked, lambda row: row.result.student_id):
         row.same_id = others
-        row.doubts.append(Doubt("the same id as another student", withholds=False))
+        row.concerns.append(Concern("the same id as another student", withholds=False))
     _compare_ids([row for row in marked if row.result.student_id], students)
     _compare_versions(marked)
     _question_the_keys(marked)
@@ -72,7 +72,7 @@ def _compare_ids(rows: Sequence[MarksRow], students: Mapping[str, Student]) -> N
         if is_slip or (has_ids and is_listed):
             source = "the roster's" if is_listed else "the one in the file's name"
             has_lost = any(p["exercise"].question and not p["found"] for p in row.exercises)
-            row.doubts.append(Doubt(f"the id differs from {source}", withholds=has_lost))
+            row.concerns.append(Concern(f"the id differs from {source}", withholds=has_lost))
 
 
 def _compare_versions(rows: Sequence[MarksRow]) -> None:
@@ -85,7 +85,7 @@ def _compare_versions(rows: Sequence[MarksRow]) -> None:
         is_unusual = difference and 2 * counts[difference] <= counts.total()
         if is_unusual and row.found < row.scheme.max_score:
             row.result.note("", f"This is another version of the sheet: {difference}.")
-            row.doubts.append(Doubt("another version of the sheet"))
+            row.concerns.append(Concern("another version of the sheet"))
 
 
 def _question_the_keys(rows: Sequence[MarksRow]) -> None:
@@ -106,4 +106,4 @@ def _question_the_keys(rows: Sequence[MarksRow]) -> None:
             settled_by = (entries.field_of(exercise), "score", "override")
             for row in alike:
                 reason = f"{KEY_IN_DOUBT} in {exercise.label.lower()}"
-                row.doubts.append(Doubt(reason, settled_by=settled_by))
+                row.concerns.append(Concern(reason, settled_by=settled_by))

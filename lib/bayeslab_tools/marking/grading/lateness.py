@@ -6,14 +6,14 @@ from datetime import datetime, timedelta
 
 from bayeslab_tools.marking.record.entries import DAYS_LATE, PENALTY
 from bayeslab_tools.marking.record.record import Record
-from bayeslab_tools.marking.results import Doubt, MarksRow
+from bayeslab_tools.marking.results import Concern, MarksRow
 
 _DAYS = {"year": 365, "day": 1, "hour": 1 / 24, "min": 1 / 1440, "sec": 1 / 86_400}
 _SETTLED_BY = (DAYS_LATE, PENALTY, "override")
 
 
 def fill_in(row: MarksRow, record: Record) -> None:
-    """Give the row the penalty's rule, its lateness, and a doubt if that is not known."""
+    """Give the row the penalty's rule, its lateness, and a concern if that is not known."""
     student, due = record.students[row.student], record.assignment[row.scheme.id].due
     row.daily_penalty = record.settings.get("late_penalty", 0)
     if not (file := row.submission):
@@ -27,11 +27,11 @@ def fill_in(row: MarksRow, record: Record) -> None:
         row.late, row.days_found = file.time or "yes", None
 
     if row.days_found is None and row.daily_penalty:
-        row.doubts.append(Doubt("late by an unknown number of days", settled_by=_SETTLED_BY))
+        row.concerns.append(Concern("late by an unknown number of days", settled_by=_SETTLED_BY))
     elif not row.late and not (file.time and due):
         came_later = row.daily_penalty and row.scheme.id in student.came_later
         if came_later or (due and file.is_time_unreadable):
-            row.doubts.append(Doubt("it may be late", bool(row.daily_penalty), _SETTLED_BY))
+            row.concerns.append(Concern("it may be late", bool(row.daily_penalty), _SETTLED_BY))
 
 
 def _days_in(words: str) -> int | None:

@@ -4,12 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 
+from bayeslab_tools.marking import spreadsheets
 from bayeslab_tools.marking.grading import class_checks, lateness
 from bayeslab_tools.marking.intake.submissions import Submission
-from bayeslab_tools.marking.record import entries
-from bayeslab_tools.marking.record.entries import CORRECT_ID, EXPECTED
+from bayeslab_tools.marking.record import entries, printed
+from bayeslab_tools.marking.record.entries import CORRECT_ID, EXPECTED, SEEN
 from bayeslab_tools.marking.record.record import Record
-from bayeslab_tools.marking.results import SOLUTIONS, Doubt, MarksRow, RunResult
+from bayeslab_tools.marking.results import SOLUTIONS, Concern, MarksRow, RunResult
 from bayeslab_tools.marking.schemes import Scheme
 
 Marked = Mapping[tuple[str, str], list[MarksRow]]  # a row for each file, by student and sheet
@@ -69,7 +70,7 @@ def _explain(row: MarksRow, files: list[Submission]) -> None:
             sentence = f"{file.file} was not marked: {reason}."
             row.result.note("" if row.was_marked else status, sentence)
             if row.was_marked and row.submission and file.source != row.submission.source:
-                row.doubts.append(Doubt("a later file could not be marked"))
+                row.concerns.append(Concern("a later file could not be marked"))
     if not row.result.notes and not row.was_marked:
         names = [file.parts[-1] for file in files if file.parts[-1]]
         instead = f" Handed in: {', '.join(names[:10])}." if names else ""
@@ -93,11 +94,15 @@ def _compare_with_recovered(row: MarksRow, record: Record) -> None:
 
     def is_met(name: str, then: float | str) -> bool:
         if isinstance(then, str):
-            return name in answers and answers[name].seen.startswith(then)
+            return name in answers and printed.same(then, spreadsheets.text(answers[name].cell))
         return abs(marks[name] - then) < 1e-3
 
     is_recovered = all(is_met(*pair) for pair in json.loads(row.entry[EXPECTED]).items())
     if is_recovered or _NOT_RECOVERED in entries.accepted(row.entry):
         record.enter([row.student, row.scheme.id], {EXPECTED: ""}, row.seen)
+        for each in (each for each in row.answers if each.entry.get(SEEN) == ""):
+            each.entry[SEEN] = each.answer.seen
+        if row.typed_over and row.seen.startswith(row.entry[SEEN]):
+            row.entry[SEEN] = row.seen
     else:
-        row.doubts.append(Doubt(_NOT_RECOVERED, settled_by=()))
+        row.concerns.append(Concern(_NOT_RECOVERED, settled_by=()))

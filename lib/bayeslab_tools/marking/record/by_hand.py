@@ -20,7 +20,7 @@ _REWRITTEN = ("late", "id_used", "same_as", "same_id")  # they may hold a time o
 
 
 @dataclass
-class Reading:
+class TableEdits:
     """What a table holds that the record does not."""
 
     edits: list[tuple[PrintedRow, Cells, Entry]] = field(default_factory=list)
@@ -34,12 +34,12 @@ class Reading:
             row.taken |= cells
 
 
-def compare(record: Record, path: Path, table: str, *, is_latest: bool = False) -> Reading:
+def compare(record: Record, path: Path, table: str, *, is_latest: bool = False) -> TableEdits:
     """Find the edits in a table, and check them. Nothing is changed.
 
     `is_latest` vouches that rows with no ref are the ones that were last written.
     """
-    reading, latest = Reading(), printed.latest(record.printed)
+    found, latest = TableEdits(), printed.latest(record.printed)
     current = [record.printed[ref] for ref in latest.values()]
     typed: dict[tuple[str, ...], tuple[int, str]] = {}
     for line, cells in printed.read(path, table):
@@ -48,25 +48,25 @@ def compare(record: Record, path: Path, table: str, *, is_latest: bool = False) 
             row = record.printed[ref]
             _demand_own_ref(record, row, cells, where)
         elif re.fullmatch(r"r[0-9a-f]{10}", ref):
-            reading.unknown.append((where, cells))
+            found.unknown.append((where, cells))
             continue
-        elif found := _by_name(current, cells, table, where):
-            row = found
+        elif named := _by_name(current, cells, table, where):
+            row = named
             cells = cells if is_latest else _without_ref(row, cells, table, where)
         else:  # one of the lecturer's own, such as an average
-            reading.is_whole = False
+            found.is_whole = False
             continue
         is_current = record.printed[latest[tuple(row.key)]] is row
-        edited = _edited(row, cells, table, is_current, reading)
+        edited = _edited(row, cells, table, is_current, found)
         if not is_current:
-            reading.passed_over += _still_entered(record, row, cells)
+            found.passed_over += _still_entered(record, row, cells)
         for column, cell in edited.items():
             other, said = typed.setdefault((*row.key, column), (line, cell))
             if not same(cell, said):
                 raise CourseError(f"{where}: row {other} gives the same student another {column}")
         if edited:
-            reading.edits.append((row, edited, _changes(row, cells, edited, table, where)))
-    return reading
+            found.edits.append((row, edited, _changes(row, cells, edited, table, where)))
+    return found
 
 
 def checked_number(cell: str, column: str, most: float | None, where: str) -> str:
@@ -82,7 +82,9 @@ def checked_number(cell: str, column: str, most: float | None, where: str) -> st
     return f"{value:g}"
 
 
-def _edited(row: PrintedRow, cells: Cells, table: str, is_current: bool, reading: Reading) -> Cells:
+def _edited(
+    row: PrintedRow, cells: Cells, table: str, is_current: bool, found: TableEdits
+) -> Cells:
     """The cells that were typed in since this row was last read."""
     edited = {}
     for column, cell in cells.items():
@@ -90,7 +92,7 @@ def _edited(row: PrintedRow, cells: Cells, table: str, is_current: bool, reading
         if column in (*KEYS[table], "ref") or same(cell, row.taken.get(column, written)):
             continue
         if column in OURS[table]:
-            reading.is_whole &= bool(cell) and written[:1].isdigit() and column in _REWRITTEN
+            found.is_whole &= bool(cell) and written[:1].isdigit() and column in _REWRITTEN
         elif is_current or not same(cell, written):
             edited[column] = unguarded(cell).strip()
     return edited

@@ -79,16 +79,16 @@ class MarksFolder:
             if not present or self._read.get(table) == present:
                 continue
             self._read[table] = present
-            reading = by_hand.compare(record, self.path / table, table)
-            if reading.unknown and not recovering:
-                raise self._behind_the_tables(reading.unknown[0][0])
-            self.unknown_rows[table] = reading.unknown
-            reading.enter_in(record)
-            has_news |= bool(reading.edits)
-            if reading.is_whole and not reading.unknown:
+            found = by_hand.compare(record, self.path / table, table)
+            if found.unknown and not recovering:
+                raise self._behind_the_tables(found.unknown[0][0])
+            self.unknown_rows[table] = found.unknown
+            found.enter_in(record)
+            has_news |= bool(found.edits)
+            if found.is_whole and not found.unknown:
                 self._absorbed[table] = present
             heading = f"{table} was saved from an older copy. To take these back, use the new one"
-            say_list(heading, reading.passed_over)
+            say_list(heading, found.passed_over)
         return has_news
 
     def _behind_the_tables(self, where: str) -> CourseError:

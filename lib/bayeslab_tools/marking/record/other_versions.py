@@ -21,10 +21,10 @@ def difference(file: Submission, scheme: Scheme) -> str | None:
 
 
 def usual_difference(files: Sequence[Submission], scheme: Scheme) -> str:
-    """The commonest difference, if at least half of the hand-ins have one."""
+    """The commonest difference, if most of the hand-ins have one."""
     found = [each for file in files if (each := difference(file, scheme)) is not None]
     differences = Counter(filter(None, found))
-    return differences.most_common(1)[0][0] if 0 < len(found) <= 2 * differences.total() else ""
+    return differences.most_common(1)[0][0] if 2 * differences.total() > len(found) else ""
 
 
 @lru_cache(maxsize=64)  # a class has one version of a sheet, or a few
@@ -39,7 +39,8 @@ def _in_cases(packed: str, scheme: Scheme) -> str | None:
 
 
 def _in_key(visible: Key, scheme: Scheme) -> str:
-    complete, answers = scheme.keys[visible.name], {}
+    complete = scheme.keys[visible.name]
+    answers: dict[str, list[Any]] = {}
     for key in (scheme.visible_keys[visible.name], complete):
         answers |= dict(zip(map(_rounded, key.inputs), key.answers))
     for inputs, own in zip(visible.inputs, visible.answers):
@@ -62,5 +63,5 @@ def _in_points(file: Submission, scheme: Scheme) -> str:
             title, worth = outline.title_and_points(heading)
             exercise = points.get((outline.number_in(heading), title))
             if exercise and worth not in (None, exercise.points):
-                return f"the sheet gives {exercise.label.lower()} {worth:g} points"
+                return f"the sheet gives {exercise.label.lower()} other points ({worth:g})"
     return ""

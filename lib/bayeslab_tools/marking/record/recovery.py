@@ -10,7 +10,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.marking import schemes, written
+from bayeslab_tools.marking import schemes
 from bayeslab_tools.marking.record import assignment, by_hand, entries
 from bayeslab_tools.marking.record.assignment import Known
 from bayeslab_tools.marking.record.entries import EXPECTED, Entry
@@ -78,10 +78,11 @@ def _enter_written(
     changes = _free_text(cells, WRITTEN, [])
     if score := cells.get("score", ""):
         score = by_hand.checked_number(score, "score", exercise.points, where)
-    seen = written.Answer(unguarded(cells.get("answer", "")), []).seen
     is_stale = cells.get("review", "").startswith("changed")  # the mark was for another answer
-    record.enter([*key, exercise.id], changes | {"score": score}, _EARLIER if is_stale else seen)
-    expected = json.loads(record.entry(key).get(EXPECTED, "{}")) | {exercise.id: seen}
+    record.enter([*key, exercise.id], changes | {"score": score}, _EARLIER if is_stale else "")
+    expected = json.loads(record.entry(key).get(EXPECTED, "{}")) | {
+        exercise.id: cells.get("answer", "")
+    }
     record.enter(key, {EXPECTED: json.dumps(expected)}, "")
 
 

@@ -51,5 +51,5 @@ def _examine(record: Record, path: Path, original: str) -> None:
 def _has_news(record: Record, path: Path, original: str) -> bool:
     if original == record_file.NAME:
         return bool(json.loads(path.read_bytes())["printed"].keys() - record.printed.keys())
-    reading = by_hand.compare(record, path, original)
-    return bool(reading.edits or reading.unknown)
+    found = by_hand.compare(record, path, original)
+    return bool(found.edits or found.unknown)

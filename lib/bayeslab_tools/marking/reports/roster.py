@@ -8,7 +8,7 @@ from bayeslab_tools.marking.options import MarkOptions
 from bayeslab_tools.marking.record.record import Record
 from bayeslab_tools.marking.reports import gradebooks
 from bayeslab_tools.marking.reports.gradebooks import Roster
-from bayeslab_tools.marking.results import Doubt, MarksRow
+from bayeslab_tools.marking.results import Concern, MarksRow
 
 
 def load(record: Record, options: MarkOptions, chosen: Sequence[str] = ()) -> Roster | None:
@@ -54,4 +54,4 @@ def flag(roster: Roster, rows: Sequence[MarksRow]) -> None:
     for row in rows:
         row.is_stranger = row.student not in labels
         if row.student in drafts and row.scheme.id in roster.sheets and row.submission:
-            row.doubts.append(Doubt("a draft in Moodle", settled_by=("override",)))
+            row.concerns.append(Concern("a draft in Moodle", settled_by=("override",)))
