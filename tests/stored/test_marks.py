@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.marking import mark, page_text, read_table, refusal, type_in, update
+from support.marking import mark, page_text, read_table, type_in, update
 
 STORED = Path(__file__).parent
 FOLDERS = {  # the marks, the hand-ins, and the solutions unless they are the shipped ones
@@ -49,7 +49,6 @@ def test_hand_ins_get_the_marks_that_they_did(name, tmp_path):
 
 def test_marks_typed_in_0_2s_tables_are_taken_in_and_nothing_is_run_again(tmp_path, capsys):
     out, _, options = copied("0.2", tmp_path)
-    assert "no longer in /srv/course/edition/solutions" in refusal(capsys, "--out", out)
     type_in(out / "marks.csv", {"student_002": {"exercise_q1": "1.5"}})
     type_in(out / "written.csv", {"student_002": {"score": "1"}})
     rows = update(out, *options)

@@ -97,7 +97,9 @@ def test_most_of_the_class_going_wrong_in_one_way_is_said_at_once(capsys):
 @pytest.mark.slow
 def test_a_new_number_for_the_sheet_and_an_inserted_question_move_no_mark(edition):
     shutil.copytree(edition, "mine")
-    scripts = {f"{name}/x.ipynb": script(edition, id, why=f"By {name}.") for name, id in IDS.items()}
+    scripts = {
+        f"{name}/x.ipynb": script(edition, id, why=f"By {name}.") for name, id in IDS.items()
+    }
     late = hand_in(Path("more"), {"cy/x.ipynb": scripts.pop("cy/x.ipynb")})
     mark(hand_in(Path("in"), scripts), OUT, "--solutions", "mine/solutions")
     type_in(MARKS, {"ann": {"exercise_q1": "0.5"}})

@@ -167,6 +167,5 @@ def test_a_term_in_any_order(course, seed, monkeypatch):
     steps += [term.mend_the_key, term.lose_a_report, term.restore_an_older_record]
     for step in term.random.choices(steps, k=14):
         term.compare()
-        print("STEP", step.__name__)
         step()
     term.compare()
