@@ -29,7 +29,7 @@ _POWER_OF_TEN = re.compile(r"(?<![\d.])(?<!\\times )(?<!\\times)10\^\{?(-?\d+)\}
 
 
 @dataclass(frozen=True)
-class Number:
+class QuotedNumber:
     """`value` keeps the digits as they were written: 20.0% is 0.200."""
 
     words: str
@@ -40,7 +40,7 @@ class Number:
     def end(self) -> int:
         return self.start + len(self.words)
 
-    def is_among(self, shown: Iterable["Number"]) -> bool:
+    def is_among(self, shown: Iterable["QuotedNumber"]) -> bool:
         """Whether it is one of `shown`, or one of them rounded to no fewer than two digits.
 
         Prose may give a number's size without its sign.
@@ -53,18 +53,21 @@ class Number:
         )
 
 
-def in_output(text: str) -> list[Number]:
+def in_output(text: str) -> list[QuotedNumber]:
     """Every number in printed text or in code."""
     found = []
     for match in _NUMBER.finditer(text):
         digits = re.sub(r"\D", "", match["digits"]) + (match["decimals"] or "")
-        power = int((match["exponent"] or match["power"] or "0")[:5]) - 2 * bool(match["percent"])
-        value = Decimal(f"{'-' * bool(match['minus'])}{digits}e{power}")
-        found.append(Number(match[0], match.start(), value))
+        power = int((match["exponent"] or match["power"] or "0")[:5])
+        if match["percent"]:
+            power -= 2
+        sign = "-" if match["minus"] else ""
+        value = Decimal(f"{sign}{digits}e{power}")
+        found.append(QuotedNumber(match[0], match.start(), value))
     return found
 
 
-def in_prose(markdown: str) -> list[Number]:
+def in_prose(markdown: str) -> list[QuotedNumber]:
     """The numbers that Markdown or alt text states: not those of lessons, lists or algebra."""
 
     def blank(match: re.Match[str]) -> str:
@@ -72,7 +75,8 @@ def in_prose(markdown: str) -> list[Number]:
 
     text = _NAMES.sub(blank, markdown)
     powers = [
-        Number(m[0], m.start(), Decimal(f"1e{m[1][:5]}")) for m in _POWER_OF_TEN.finditer(text)
+        QuotedNumber(m[0], m.start(), Decimal(f"1e{m[1][:5]}"))
+        for m in _POWER_OF_TEN.finditer(text)
     ]
     text = _MATHS.sub(lambda maths: _ALGEBRA.sub(blank, maths[0]), _POWER_OF_TEN.sub(blank, text))
     return sorted(powers + in_output(text), key=lambda number: number.start)

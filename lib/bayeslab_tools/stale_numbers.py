@@ -13,10 +13,10 @@ from decimal import Decimal
 
 from nbformat import NotebookNode
 
-from bayeslab_tools.quoted_numbers import Number, in_output, in_prose
+from bayeslab_tools.quoted_numbers import QuotedNumber, in_output, in_prose
 
 MEMORY = "bayeslab_quoted"
-Shown = dict[str, list[Number]]  # by the id of the code cell
+Shown = dict[str, list[QuotedNumber]]  # by the id of the code cell
 
 
 def shown(notebook: NotebookNode) -> Shown:
@@ -27,7 +27,7 @@ def shown(notebook: NotebookNode) -> Shown:
 
 def remembered(notebook: NotebookNode) -> Shown:
     return {
-        id: [Number(word, 0, Decimal(word)) for word in words.split()]
+        id: [QuotedNumber(word, 0, Decimal(word)) for word in words.split()]
         for id, words in notebook.metadata.get(MEMORY, {}).items()
     }
 
@@ -78,7 +78,7 @@ def _alt(output: NotebookNode) -> str:
     return output.get("metadata", {}).get("image/png", {}).get("alt", "")
 
 
-def _printed(cell: NotebookNode) -> list[Number]:
+def _printed(cell: NotebookNode) -> list[QuotedNumber]:
     texts = []
     for output in cell.get("outputs", []):
         data = output.get("data", {})
@@ -87,11 +87,11 @@ def _printed(cell: NotebookNode) -> list[Number]:
     return in_output("\n".join(texts))
 
 
-def _literals(code: str) -> list[Number]:
+def _literals(code: str) -> list[QuotedNumber]:
     words = []
     code = re.sub(r"default_rng\(\d+\)", "", code)  # nobody quotes a seed
     with contextlib.suppress(tokenize.TokenError, SyntaxError):  # IPython allows more than Python
         for token in tokenize.generate_tokens(io.StringIO(code).readline):
             if token.type == tokenize.NUMBER:
-                words.append("0" * token.string.startswith(".") + token.string)
+                words.append(f"0{token.string}" if token.string[0] == "." else token.string)
     return in_output(" ".join(words))
