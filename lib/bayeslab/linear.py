@@ -1,4 +1,4 @@
-"""Bayesian linear regression: the careful twins of the formulas in lessons 06 and 11.
+"""Bayesian linear regression: the careful twins of the formulas in lessons 06, 10 and 11.
 
 The model is y = Φ w + noise, where the `design` Φ has a row for each example. Each weight has a
 zero-mean Gaussian prior of precision α, and the noise has precision β. (A precision is
@@ -62,7 +62,7 @@ def log_evidence(
 def reestimate_precisions(design: ArrayLike, y: ArrayLike) -> tuple[float, float]:
     """The (prior precision, noise precision) that give the labels the greatest evidence.
 
-    This is the fixed point of lesson 11's updates, or the best of them if there are several:
+    This is empirical Bayes: the fixed point of lesson 11's updates, or the best of several:
 
         γ = W - α trace Σ,   α = γ / |w|²,   β = (m - γ) / SSE
 

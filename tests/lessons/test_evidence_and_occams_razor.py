@@ -4,18 +4,16 @@ The lesson works with the weights. These tests never do: they condition the join
 labels instead. Its prose and formulas are in test_evidence_and_occams_razor_prose.py.
 """
 
-import itertools
-
 import numpy as np
 import pytest
 from pytest import approx
 from scipy import special, stats
 
 from support import givens
-from support.curves import DEGREES, GRID, Model, basis
-from support.lessons import LESSONS, Lesson, load, mark, titles
+from support.curves import DEGREES, GRID, Model, assert_at, basis
+from support.lessons import LESSONS, Lesson, load, titles
 
-ON_INPUTS, ON_WEIGHTS = {"across": "input", "up": "label"}, {"across": "height", "up": "tilt"}
+ON_INPUTS = {"across": "input", "up": "label"}
 
 
 @pytest.fixture(scope="module")
@@ -23,98 +21,30 @@ def lesson():
     return load("11")
 
 
-def assert_at(found, x, y, tolerance=1e-4):
-    assert found.x == approx(np.broadcast_to(x, np.shape(y)))
-    assert found.y == approx(np.asarray(y), rel=tolerance, abs=tolerance * np.abs(y).max(initial=0))
-
-
-def check_weight_space(lesson, seen, added=()):
-    n, model, added = lesson.names, Model.of(lesson), np.reshape(added, (-1, 2))
-    x, y = np.hstack([(n.line_x[:seen], n.line_y[:seen]), added.T])
-    picture = lesson.view("one_at_a_time", seen=seen, added=added)
-    mean, covariance = model.given(np.eye(2), x, y)
-    earlier = model.given(np.eye(2), x[:-1], y[:-1])
-    for name, (centre, spread) in {"before": earlier, "after": (mean, covariance)}.items():
-        outline = lesson.plotted(picture, name, **ON_WEIGHTS)
-        offsets = np.column_stack([outline.x, outline.y]) - centre
-        distances = (offsets @ np.linalg.inv(spread) * offsets).sum(axis=1)
-        assert np.allclose(stats.chi2.cdf(distances, 2), 0.95)
-        assert bool(len(distances)) == (len(x) > 0 or name == "before")
-    dots, star, lines = *picture.panels[0].marks[3:5], picture.panels[1].marks[0]
-    assert dots.role == lines.role == ("posterior" if len(x) else "prior")
-    assert np.allclose(lines.y.T, [dots.x - dots.y, dots.x + dots.y])
-    assert [*star.x, *star.y] == list(n.true_line)
-    shown = {"data": (x, y), "newest": (x[-1:], y[-1:]), "yours": added.T}
-    for name, (across, up) in (shown | {"truth": ([0, 3], basis([0, 3], 1) @ n.true_line)}).items():
-        assert_at(lesson.plotted(picture, name, **ON_INPUTS), across, up)
-    if len(x):
-        ticks = picture.panels[0].x.high * np.linspace(-0.9875, 0.9875, 80)
-        misses = (y[-1] - ticks - ticks[:, None] * (x[-1] / 1.5 - 1)) / model.noise_sd
-        stripe = lesson.plotted(picture, "likelihood", **ON_WEIGHTS)
-        assert np.allclose(stripe.y, np.exp(-(misses**2) / 2))
-    sds = np.sqrt(np.diag(covariance))
-    assert lesson.caption("one_at_a_time", seen=seen, added=added) == (
-        f"Height {mean[0]:z.3f} with sd {sds[0]:.3f}. Tilt {mean[1]:z.3f} with sd {sds[1]:.3f}. "
-        f"The truth is {n.true_line[0]:g} and {n.true_line[1]:g}."
-    )
-
-
-def check_the_band(lesson, few, degree, added=()):
-    n, model, added = lesson.names, Model.of(lesson), np.reshape(added, (-1, 2))
-    setting, noise = {"few": few, "degree": degree, "added": added}, model.noise_sd
-    mean, covariance = model.given(basis(GRID, degree), *np.hstack([n.sample(few), added.T]))
-    picture, sd = lesson.view("error_bars", **setting), np.sqrt(noise**2 + np.diag(covariance))
-    for name, place in {
-        "95% band": (GRID, stats.norm.interval(0.95, mean, sd)),
-        "noise only": (GRID, stats.norm.interval(0.95, mean, noise)),
-        "mean": (GRID, mean),
-        "truth": (GRID, n.truth(GRID)),
-        "data": n.sample(few),
-        "yours": added.T,
-    }.items():
-        assert_at(lesson.plotted(picture, name, **ON_INPUTS), *place)
-    parts = [
-        lesson.plotted(picture, k, across="input", up="variance") for k in ("ignorance", "noise")
-    ]
-    assert_at(parts[0], GRID, np.diag(covariance))
-    assert parts[1].y == approx(noise**2)
-    assert lesson.caption("error_bars", **setting) == (
-        f"The predictive sd runs from {sd.min():.3f} to {sd.max():.3f}. "
-        f"Noise alone gives {noise:.3f}."
-    )
-
-
 def check_the_evidence(lesson):
     n, model = lesson.names, Model.of(lesson)
-    picture, heights = lesson.step("spreads =").value, []
-    axes = {"across": "data set", "up": "evidence"}
+    picture, axes = lesson.step("spreads =").value, {"across": "data set", "up": "p(y | d)"}
+    seen, heights = lesson.plotted(picture, "the label seen", **axes).x[0], []
     for degree in (0, 3, 30):
         sd = model.of_labels([3], degree).item() ** 0.5
         curve = lesson.plotted(picture, f"degree {degree}", **axes)
         assert curve.y == approx(stats.norm.pdf(curve.x, 0, sd))
-        heights.append(stats.norm.pdf(lesson.plotted(picture, "one data set", **axes).x[0], 0, sd))
+        heights.append(stats.norm.pdf(seen, 0, sd))
+    assert_at(lesson.plotted(picture, "evidence", **axes), seen, heights)
     assert np.argmax(heights) == 1
     logs, step = model.evidences(n.x, n.y), lesson.step("terms =")
-    assert step.printed == f"With {n.m} examples, the evidence picks degree {logs.argmax() + 1}.\n"
+    printed = lesson.step("best_degree =").printed
+    assert printed == f"With {n.m} examples, the evidence picks degree {logs.argmax() + 1}.\n"
     columns = step.value.columns
     for at, degree in enumerate(columns["degree"]):
         curve, _ = model.given(basis(n.x, degree), n.x, n.y)
         fit = stats.norm.logpdf(n.y, curve, model.noise_sd).sum()
-        shown = [columns[name][at] for name in ("fit", "log Occam factor", "log evidence")]
+        shown = [columns[name][at] for name in ("log fit", "log Occam factor", "log evidence")]
         assert shown == approx([fit, logs[degree - 1] - fit, logs[degree - 1]], rel=1e-5, abs=1e-3)
-    line = n.line_x[:3], n.line_y[:3]
-    mean, covariance = model.given(np.eye(2), *line)
-    step = lesson.step('{"Σ"')
-    assert step.printed == "The inputs are {:.1f}, {:.1f} and {:.1f}.\n".format(*line[0])
-    shown = step.value.columns
-    assert np.allclose([shown["w₀"], shown["w₁"]], covariance)
-    exact = approx([*mean, model.evidence(*line, 1)], rel=1e-4, abs=1e-4)
-    names = ["mean of w₀", "mean of w₁", "log evidence"]
-    assert lesson.step("by_grid =").value.columns == {"": names, "grid": exact, "formula": exact}
 
 
-def check_the_judges(lesson):
-    n, model, picture = lesson.names, Model.of(lesson), lesson.step("three_judges").value
+def check_the_three_methods(lesson):
+    n, model, picture = lesson.names, Model.of(lesson), lesson.step("three_methods").value
     logs, held_out = model.evidences(n.x, n.y), model.left_out_errors(n.x, n.y)
     bits = [model.bits(n.x, n.y, degree, n.codes) for degree in DEGREES]
     picks = [logs.argmax(), held_out.argmin(), np.argmin(bits)]
@@ -134,9 +64,9 @@ def check_the_judges(lesson):
     ml = lesson.plotted(picture, "ML", **axes)
     for degree in range(1, min(21, n.m // 2)):  # from the leverages, with no refitting
         q, _ = np.linalg.qr(basis(n.x, degree))
-        misses = (n.y - q @ (q.T @ n.y)) / (1 - (q**2).sum(axis=1))
+        residuals = (n.y - q @ (q.T @ n.y)) / (1 - (q**2).sum(axis=1))
         assert (ml.x[degree - 1], ml.y[degree - 1]) == approx(
-            (degree, np.mean(misses**2)), rel=1e-3
+            (degree, np.mean(residuals**2)), rel=1e-3
         )
     high = min(20, n.m - 2)
     assert picture.caption == (
@@ -150,7 +80,7 @@ def check_the_judges(lesson):
 def check_a_width(lesson, prior_sd, m):
     logs = Model(prior_sd, lesson.names.noise_sd).evidences(*lesson.names.sample(m))
     picture, belief = lesson.view("prior_width", prior_sd=prior_sd, m=m), special.softmax(logs)
-    curve = lesson.plotted(picture, "posterior", across="degree", up="minus the best")
+    curve = lesson.plotted(picture, "likelihood", across="degree", up="minus the best")
     assert_at(curve, DEGREES, logs - logs.max())
     bars = lesson.plotted(picture, "posterior", across="degree", up="P(d | y)")
     assert_at(bars, DEGREES, [0 * belief, belief])
@@ -161,7 +91,11 @@ def check_a_width(lesson, prior_sd, m):
 
 
 def check_the_average(lesson):
-    n, model, picture = lesson.names, Model.of(lesson), lesson.step("titled_band").value
+    n, model, picture = (
+        lesson.names,
+        Model.of(lesson),
+        lesson.step("figures.best_and_average").value,
+    )
     x, y = n.sample(n.few)
     belief = special.softmax(model.evidences(x, y))
     fits = [model.given(basis(GRID, degree), x, y) for degree in DEGREES]
@@ -176,26 +110,46 @@ def check_the_average(lesson):
         assert_at(line, GRID, shares @ means)
         assert title in picture.panels[at].title
         assert_at(lesson.plotted(picture, "data", **ON_INPUTS, title=title), x, y)
-        assert_at(lesson.plotted(picture, "truth", **ON_INPUTS, title=title), GRID, n.truth(GRID))
+        assert_at(
+            lesson.plotted(picture, "true function", **ON_INPUTS, title=title), GRID, n.truth(GRID)
+        )
 
 
-@pytest.mark.parametrize("added", [[], [(0.2, -0.6)], [(3, 1.2), (3, 1.2), (0, -1.2)]])
-@pytest.mark.parametrize("seen", [0, 1, 30])
-def test_weight_space(lesson, seen, added):
-    check_weight_space(lesson, seen, added)
+@pytest.mark.parametrize("width", [0.1, 1, 6])
+@pytest.mark.parametrize("examples", [[(1, 2), (2, 2)], [(0, -1), (3, 4)], [(0.5, 0), (1, 0)]])
+def test_the_occam_factor_of_one_weight(lesson, width, examples):
+    x, y = np.transpose(examples)
 
+    def by_grid(width):
+        w, step = np.linspace(-10, 10, 4001, retstep=True)
+        likelihood = stats.norm.pdf(y, np.outer(w, x)).prod(axis=1)
+        product = likelihood * stats.norm.pdf(w, 0, width)
+        mean = np.average(w, weights=product)
+        sd = np.average((w - mean) ** 2, weights=product) ** 0.5
+        return mean, sd, stats.norm.pdf(y, mean * x).prod(), product.sum() * step
 
-def test_a_posterior_that_has_left_the_panel_says_so(lesson):
-    for added, gone in [([(1, -1.2), (2, 1.2)], True), ([(0, -0.9), (3, 0.9)], False)]:
-        panel = lesson.view("one_at_a_time", seen=0, added=added).panels[0]
-        mean, _ = Model().given(np.eye(2), *np.transpose(added))
-        assert (panel.marks[-1].kind == "message") == (abs(mean).max() > panel.x.high) == gone
-
-
-@pytest.mark.parametrize("added", [[], [(0, -1), (3, 1.4), (3, -1)]])
-@pytest.mark.parametrize(("few", "degree"), [(0, 3), (6, 9), (30, 25), (500, 1)])
-def test_the_predictive_band(lesson, few, degree, added):
-    check_the_band(lesson, few, degree, added)
+    mean, sd, fit, evidence = by_grid(width)
+    picture = lesson.view("surviving_share", width=width, examples=examples)
+    assert_at(lesson.plotted(picture, "data", **ON_INPUTS), x, y)
+    line = lesson.plotted(picture, "MAP line", **ON_INPUTS)
+    assert line.y == approx(mean * line.x, abs=1e-9)
+    bells = {"prior": (0, width), "posterior": (mean, sd)}
+    for (name, (centre, spread)), bar in zip(bells.items(), picture.panels[1].marks[2:]):
+        bell = lesson.plotted(picture, name, across="weight", up="share of the peak")
+        density = stats.norm(centre, spread).pdf
+        assert bell.y == approx(density(bell.x) / density(centre), abs=1e-6)
+        assert bar.role == name and bar.x == approx([centre - spread, centre + spread])
+    best = stats.norm.pdf(y, x * np.linalg.lstsq(x[:, None], y)[0]).prod()
+    widths = lesson.plotted(picture, "fit", across="prior sd", up="factor").x[::7]
+    *_, fits, evidences = np.transpose([by_grid(each) for each in widths])
+    curves = {"fit": fits / best, "Occam factor": evidences / fits, "evidence": evidences / best}
+    for name, expected in curves.items():
+        curve = lesson.plotted(picture, name, across="prior sd", up="factor")
+        assert curve.x[::7] == approx(widths) and curve.y[::7] == approx(expected, rel=1e-5)
+    assert lesson.caption("surviving_share", width=width, examples=examples) == (
+        f"The posterior sd is {sd:.2f}, which is {sd / width:.0%} of the prior sd. "
+        f"Fit {fit:.3g} × Occam factor {evidence / fit:.3f} = evidence {evidence:.3g}."
+    )
 
 
 @pytest.mark.parametrize(("prior_sd", "m"), [(0.01, 50), (0.3, 50), (100, 10)])
@@ -203,52 +157,23 @@ def test_a_prior_width(lesson, prior_sd, m):
     check_a_width(lesson, prior_sd, m)
 
 
-@pytest.mark.parametrize("check", [check_the_evidence, check_the_judges, check_the_average])
+@pytest.mark.parametrize("check", [check_the_evidence, check_the_three_methods, check_the_average])
 def test_the_still_pictures_and_tables(lesson, check):
     check(lesson)
-
-
-def test_an_examples_input_turns_its_stripe_and_its_label_slides_it(lesson):
-    assert lesson.says("Sideways. Its input turns the stripe, and its label only slides it")
-    ticks = np.linspace(-0.9875, 0.9875, 80)
-    for x, y in itertools.product([0, 1, 2, 3], [-0.4, 0, 0.4]):
-        stripe = mark(lesson.view("one_at_a_time", added=[(x, y)]), "likelihood", 0).y
-        crest = ticks[stripe[20:60].argmax(axis=1)]  # the likeliest height at each middling tilt
-        assert np.polyfit(ticks[20:60], crest, 1) == approx([1 - x / 1.5, y], abs=0.02)
-    # The share of the ellipse that is left is the noise sd over the new label's predictive sd.
-    spread = Model().given(basis(GRID, 1), lesson.names.line_x[:1], [0])[1].diagonal()
-    assert lesson.says(
-        f"The far {['left', 'right'][int(spread.argmax() > 150)]}, away from the first"
-    )
-
-
-@pytest.mark.parametrize("degree", [1, 9, 25])
-def test_an_added_example_pinches_the_band_whatever_its_label(lesson, degree):
-    assert lesson.says("the ignorance is at most the noise. Its label moves the band but never")
-    for at in range(0, 301, 50):
-        low, high = (
-            lesson.view("error_bars", degree=degree, added=[(GRID[at], y)]) for y in (-1, 1.4)
-        )
-        assert mark(low, "ignorance").y[at] < mark(low, "noise").y[0]
-        bands = np.array([mark(picture, "95% band").y for picture in (low, high)])
-        assert np.allclose(*np.diff(bands, axis=1)) and bands[1, 0, at] > bands[0, 0, at] + 0.1
 
 
 def test_the_examples_are_the_truth_plus_noise(lesson):
     n = lesson.names
     x, y = n.sample(500)
     assert n.truth(GRID) == approx(np.polyval([1 / 3, -3 / 2, 2, -1 / 2], GRID))
-    for misses in (y - n.truth(x), n.line_y - basis(n.line_x, 1) @ n.true_line):
-        assert stats.kstest(misses / n.noise_sd, "norm").pvalue > 0.01
+    assert stats.kstest((y - n.truth(x)) / n.noise_sd, "norm").pvalue > 0.01
 
 
 def check_throughout(**edits):
-    lesson = givens.varied("11", may_leave=["before", "ML"], **edits)
+    lesson = givens.varied("11", may_leave=["ML"], **edits)
     n = lesson.names
-    check_weight_space(lesson, 30)
-    check_the_band(lesson, n.few, 9)
     check_a_width(lesson, n.prior_sd, n.m)
-    for check in (check_the_evidence, check_the_judges, check_the_average):
+    for check in (check_the_evidence, check_the_three_methods, check_the_average):
         check(lesson)
     return lesson
 
@@ -260,7 +185,6 @@ def test_other_givens(seed):
     scale, (level, speed) = 10 ** rng.uniform(-1, 1.2), rng.uniform([-3, 0], [3, 5])
     check_throughout(
         truth=lambda x: scale * (level + np.sin(speed * x)),
-        true_line=scale * rng.normal(size=2),
         prior_sd=scale * 10 ** rng.uniform(-0.7, 0.7),
         noise_sd=scale * 10 ** rng.uniform(-1.5, 0.3),
         few=int(rng.integers(1, 40)),
@@ -275,9 +199,14 @@ def test_a_suggested_change_reaches_every_picture(edit):
     check_throughout(**edit)
 
 
+def test_the_updates_stay_finite_when_the_labels_hold_no_signal(lesson):
+    path = lesson.names.figures.repeat(lambda alpha, beta: (alpha**2, beta), (10, 1), times=10)
+    assert path[:3].tolist() == [[10, 1], [100, 1], [10_000, 1]] and np.isfinite(path).all()
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("noise_sd", 0), ("prior_sd", -1), ("m", 2.5), ("few", 0), ("true_line", 1), ("truth", len)],
+    [("noise_sd", 0), ("prior_sd", -1), ("m", 2.5), ("few", 0), ("truth", len)],
 )
 def test_givens_that_make_no_sense_are_named(name, value):
     with pytest.raises(ValueError, match=rf"\b{name}\b"):

@@ -6,7 +6,7 @@ from pytest import approx
 from scipy import optimize, special, stats
 
 from support import formulas
-from support.curves import DEGREES, GRID, Model, basis
+from support.curves import DEGREES, GRID, Model, assert_all, basis
 from support.formulas import Matrix
 from support.lessons import load, mark
 
@@ -19,24 +19,16 @@ def lesson():
     return load("11")
 
 
-def assert_all(lesson, *sayings):
-    assert [words for words in sayings if not lesson.says(words)] == []
-
-
 def test_three_hypotheses(lesson):
     n = lesson.names
     p, q = n.belief[0], n.belief[1:].sum()
-    assert lesson.step("chances =").value.columns == {
+    assert lesson.step("errors = [min").value.columns == {
         "": ["Bayes optimal", "MAP", "Gibbs"],
-        "chance of being wrong": approx([p, q, 2 * p * q]),
+        "probability of being wrong": approx([p, q, 2 * p * q]),
     }
-    votes = {r"P(h \mid D)": n.belief, r"P(y \mid x, D)": n.plus}
-    labels = dict.fromkeys([r"P(y \mid x, h)", r"P(y \mid x, h, D)"], n.says_plus)
-    assert lesson.formula_holds("one term for each", votes | labels)
     assert_all(
         lesson,
-        "probabilities {}, {} and {}.".format(*n.belief), f"Only {p}, so you should say $-$",
-        f"together they have probability {q}", f"probability {p}, so", f"in place of {p}",
+        "probabilities {}, {} and {}.".format(*n.belief), f"probability {p}, so", f"in place of {p}",
         f"{p} \\times {q} + {q} \\times {p} = {200 * p * q:.0f}\\%",
     )  # fmt: skip
 
@@ -52,7 +44,7 @@ def test_the_simulated_error_rates_match_an_enumeration(lesson):
     plus = belief @ np.where(rules, 0.9, 0.1)
     says_plus = [plus > 0.5, top @ rules.astype(float) / top.sum(axis=1)[:, None], belief @ rules]
     exact = [chance @ (say * (1 - plus) + (1 - say) * plus).mean(axis=1) for say in says_plus]
-    picture = lesson.step("learning_curves").value
+    picture = lesson.step("three_classifiers").value
     *curves, floor = (
         lesson.plotted(picture, name, across="examples", up="wrong")
         for name in ("Bayes optimal", "MAP", "Gibbs", "label noise")
@@ -78,33 +70,10 @@ def test_the_vote_gains_most_with_few_examples(lesson, seed):
     assert lesson.says("The vote gains most when examples are few")
 
 
-def test_one_weight_by_hand(lesson):
-    x, y, alpha, beta = np.array([1, 2]), np.array([2, 2]), 4, 1
-    (mean,), ((variance,),) = lesson.names.posterior(x[:, None], y, alpha, beta)
-    a, b, ml = 1 / variance, mean / variance, np.linalg.lstsq(x[:, None], y)[0].item()
-    assert lesson.formula_holds(r"\times (1^2", {"a": a, "b": b})
-    bells = {"prior": (0, alpha**-0.5), "likelihood": (ml, 5**-0.5), "posterior": (mean, a**-0.5)}
-    for name, (centre, sd) in bells.items():
-        bell = lesson.plotted(lesson.pictures[0], name, across="weight", up="height")
-        assert bell.y == approx(np.exp(-(((bell.x - centre) / sd) ** 2) / 2), rel=1e-3)
-    assert_all(
-        lesson,
-        f"\\alpha = {alpha}$ and $\\beta = {beta}$", f"$({x[0]}, {y[0]})$ and $({x[1]}, {y[1]})$",
-        f"gives $w = {ml:g}$", f"b/a = {mean:.2f}", f"{{a}} = {variance**0.5:.2f}",
-        f"{'narrower' if a > alpha else 'wider'} than the prior's {alpha**-0.5}",
-        f"pulls it {'towards' if abs(mean) < abs(ml) else 'away from'} zero",
-    )  # fmt: skip
-
-
 def test_the_formulas_for_one_weight(lesson):
     n, holds, alpha, beta = lesson.names, lesson.formula_holds, 3, 7
     phi, y, w = n.x[:4], n.y[:4], 0.37
     (mean,), ((variance,),) = n.posterior(phi[:, None], y, alpha, beta)
-    a, b = alpha + beta * phi @ phi, beta * phi @ y
-    assert (mean, variance) == approx((b / a, 1 / a))
-    assert lesson.says(
-        r"$a = \alpha + \beta\sum_i \phi(x_i)^2$ and $b = \beta\sum_i \phi(x_i)\,y_i$"
-    )
 
     def likelihood(w):
         return stats.norm.pdf(y, w * phi, beta**-0.5).prod()
@@ -112,17 +81,6 @@ def test_the_formulas_for_one_weight(lesson):
     def prior(w):
         return stats.norm.pdf(w, 0, alpha**-0.5)
 
-    def energy(w):
-        return np.log((beta / 2 / np.pi) ** 2 * prior(0) / (likelihood(w) * prior(w)))
-
-    both = {r"\alpha": alpha, r"\beta": beta}
-    terms = {"y_i": y, r"\phi(x_i)": phi, "w": w}
-    assert holds("(y_i - w", both | terms | {"E": energy})
-    assert holds("- b\\,w", {"E": energy, "w": w, "a": a, "b": b, "C": beta / 2 * y @ y})
-    square = r"w^2\phi(x_i)^2 - 2w\,\phi(x_i)\,y_i + y_i^2"
-    assert lesson.says(square) and formulas.holds(rf"(y_i - w \phi(x_i))^2 = {square}", terms)
-    assert holds("e_0", {r"\phi_0": 2, r"\phi_1": 3, "e_0": 5, "e_1": -7})
-    assert holds("for the prior", both | {r"\sigma_w": alpha**-0.5, r"\sigma": beta**-0.5})
     evidence = {r"p(\mathbf{y} \mid d)": np.exp(sum(n.fit_and_occam(phi[:, None], y, alpha, beta)))}
     ws, dw = np.linspace(-3, 3, 201, retstep=True)
     densities = {
@@ -151,6 +109,71 @@ def test_the_formulas_for_one_weight(lesson):
     assert holds("prior sd", evidence | words | {r"\alpha": alpha, r"w_\text{MAP}": mean})
 
 
+def test_the_answers_about_the_occam_factor(lesson):
+    explorer = lesson.explorers[0]
+    (x, y), widths = explorer.values["examples"].T, explorer.controls["width"].values
+
+    def evidence(width, y=y):
+        return stats.multivariate_normal(cov=width**2 * np.outer(x, x) + np.eye(2)).pdf(y)
+
+    def slope(width):
+        return mark(lesson.view("surviving_share", width=width), "MAP line").y[-1] / 3
+
+    occam = {w: evidence(w) / stats.norm.pdf(y, slope(w) * x).prod() for w in (widths[0], 3, 6)}
+    assert slope(6) == approx(slope(3), rel=0.02) and slope(widths[0]) < 0.1
+    assert occam[widths[0]] > 0.75 and evidence(widths[0]) < evidence(1) / 5
+    assert max(widths, key=lambda width: evidence(width, 0 * y)) == min(widths)
+    assert_all(
+        lesson,
+        f"prior from {explorer.values['width']} to {max(widths)}", "Most of the prior survives",
+        f"from {occam[3]:.3f} to {occam[6]:.3f}", f"prior sd near {max(widths, key=evidence)}",
+        "The narrowest prior",
+    )  # fmt: skip
+
+
+def test_two_weights_by_hand(lesson):
+    y, found = np.array([1, 3]), {}
+    for name, rows in {"constant": np.ones((2, 1)), "line": np.array([[1, 0], [1, 1]])}.items():
+        labels = stats.multivariate_normal(cov=rows @ rows.T + np.eye(2))
+        gain = rows.T @ np.linalg.inv(labels.cov)
+        mean, covariance = gain @ y, np.eye(len(gain)) - gain @ rows
+        fit, evidence = stats.norm.pdf(y, rows @ mean).prod(), labels.pdf(y)
+        assert lesson.says(f"| {name} | {fit:.4f} | {evidence / fit:.3f} | {evidence:.4f} |")
+        found[name] = evidence, 1 / covariance[0, 0], mean[0] / covariance[0, 0]
+    assert lesson.formula_holds("= 0.0965", {r"\text{fit}": fit}, rel=5e-4)
+    assert lesson.formula_holds("= 0.165", {r"\text{Occam factor}": evidence / fit}, rel=3e-3)
+    assert lesson.step("by_hand =").printed.endswith(f" {evidence:.4f}.\n")
+    rival, a, b = found["constant"]
+    assert_all(
+        lesson,
+        f"for the line is {evidence:.4f}", f"Here it is {evidence / rival:.1f}",
+        f"$a = {a:.0f}$ and $b = {b:.0f}$", f"mean ${b:.0f}/{a:.0f}$ and variance $1/{a:.0f}$",
+        "= ({:.0f}, {:.0f})$".format(*mean), rf"\det\Sigma = {np.linalg.det(covariance):.1f}",
+        "predicts {:.0f} and {:.0f}, so the residuals are {:.0f} and {:.0f}".format(
+            *rows @ mean, *abs(y - rows @ mean)
+        ),
+        "$(0, {})$ and $(1, {})$".format(*y),
+    )  # fmt: skip
+
+
+def test_the_other_formulas(lesson):
+    x, y = lesson.names.sample(8)
+    alpha, beta = MODEL.prior_sd**-2, MODEL.noise_sd**-2
+    mean, covariance = MODEL.given(np.eye(2), x, y)
+    rows = basis(x, 1)
+    log_fit = stats.norm.logpdf(y, rows @ mean, MODEL.noise_sd).sum()
+    occam = {r"\text{Occam factor}": np.exp(MODEL.evidence(x, y, 1) - log_fit), r"\alpha": alpha}
+    spread = {r"\Sigma": Matrix(covariance)}
+    assert lesson.formula_holds(r"\alpha\sqrt", occam | spread | {W_MAP: Matrix(mean)}, rel=1e-6)
+    (refitted,), _ = MODEL.given(rows[:1], x[1:], y[1:])
+    left_out = {r"\text{held-out residual}": y[0] - refitted, "r_i": y[0] - rows[0] @ mean}
+    left_out |= {r"\beta": beta, r"\boldsymbol\phi_i": Matrix(rows[0])}
+    assert lesson.formula_holds("held-out", left_out | spread, rel=1e-6)
+    one_label = {r"\text{variance}": MODEL.of_labels([3], 7), "d": 7}
+    one_label |= {r"\sigma_w": MODEL.prior_sd, r"\sigma": MODEL.noise_sd}
+    assert lesson.formula_holds("(d + 1)", one_label) and lesson.says("one label, at $x = 3$")
+
+
 def test_the_formulas_for_many_weights(lesson):
     n, holds = lesson.names, lesson.formula_holds
     best = optimize.minimize(lambda logs: -Model(*np.exp(logs)).evidence(n.x, n.y, 3), [-1, -2])
@@ -158,19 +181,6 @@ def test_the_formulas_for_many_weights(lesson):
     alpha, beta = np.exp(-2 * best.x)
     mean, covariance = model.given(np.eye(4), n.x, n.y)
     both = {r"\alpha": alpha, r"\beta": beta, W_MAP: Matrix(mean)}
-    data = {r"\Phi": Matrix(design), r"\mathbf{y}": Matrix(n.y), r"\Sigma": Matrix(covariance)}
-    assert holds(r"\alpha I", both | data | {"I": Matrix(np.eye(4))}, rel=1e-6)
-
-    def energy(w):
-        w = np.ravel(w)
-        return beta / 2 * np.sum((n.y - design @ w) ** 2) + alpha / 2 * w @ w
-
-    weights = {"E": energy, r"\mathbf{w}": Matrix([1, 2, 0, -1]), r"\mathbf{0}": np.zeros(4)}
-    assert holds(r"E(\mathbf{w})", both | data | weights, rel=1e-6)
-    (centre,), ((ignorance,),) = model.given(basis([1.3], 3), n.x, n.y)
-    new = {r"\text{mean}": centre, r"\text{variance}": ignorance + model.noise_sd**2}
-    new |= {r"\boldsymbol\phi": Matrix(basis([1.3], 3)[0]), r"\Sigma": Matrix(covariance)}
-    assert holds("ignorance", new | {r"\beta": beta, W_MAP: Matrix(mean)}, rel=1e-6)
     fit = both | {SSE: np.sum((n.y - design @ mean) ** 2), "m": len(n.y)}
     logs = {r"\log p(\mathbf{y} \mid d)": -best.fun, r"\Sigma": Matrix(covariance)}
     assert holds("log Occam", fit | logs, rel=1e-6)
@@ -180,7 +190,10 @@ def test_the_formulas_for_many_weights(lesson):
     gamma = {r"\gamma": np.sum(beta * s / (alpha + beta * s))}
     assert holds("prior variance", fit | variances | gamma, rel=1e-3)
 
-    picture, axes = lesson.step("figures.climb").value, {"across": "prior sd", "up": "noise sd"}
+    picture, axes = (
+        lesson.step("figures.empirical_bayes").value,
+        {"across": "prior sd", "up": "noise sd"},
+    )
     path, first, rings = (
         lesson.plotted(picture, k, **axes) for k in ("updates", "first guess", "evidence")
     )
@@ -205,11 +218,11 @@ def test_the_formulas_for_many_weights(lesson):
 def test_the_vote_of_the_degrees(lesson):
     n, (x, y) = lesson.names, lesson.names.sample(lesson.names.few)
     logs, more = MODEL.evidences(x, y), MODEL.evidences([*x, 1], [*y, 0.4])
-    each = [n.predict([1], x, y, degree) for degree in DEGREES]
+    each = [n.predict(x, y, degree) for degree in DEGREES]
     values = {
         r"p(y \mid x, D)": np.exp(special.logsumexp(more) - special.logsumexp(logs)),
         r"P(d \mid D)": n.degree_belief,
-        r"p(y \mid x, D, d)": [stats.norm.pdf(0.4, m[0], (v[0] + 0.01) ** 0.5) for m, v in each],
+        r"p(y \mid x, D, d)": [stats.norm.pdf(0.4, m[100], v[100] ** 0.5) for m, v in each],
     }
     assert lesson.formula_holds(r"\sum_d", values)
     shown = lesson.step("def scores").value.columns
@@ -217,57 +230,13 @@ def test_the_vote_of_the_degrees(lesson):
     assert_all(
         lesson,
         f"has only {special.softmax(logs).max():.0%}", f"({stats.norm.isf(0.025):.2f} sds each",
-        f"degree's misses {1 - n.covered[0]:.0%} of", f"misses only {1 - n.covered[1]:.0%}",
+        f"best degree leaves out {1 - n.covered[0]:.0%}", f"out only {1 - n.covered[1]:.0%}",
+        f"A {2 * stats.norm.cdf(1.96) - 1:.0%} band should leave out {2 * stats.norm.sf(1.96):.0%}",
     )  # fmt: skip
     again = np.array([n.scores(seed) for seed in range(100, 200)])
     errors, covered = again.mean(axis=0).T
     assert lesson.says(f"on {len(again)} such") and n.q == approx(errors, rel=0.3)
     assert errors[0] == approx(errors[1], rel=0.1) and covered[0] < 0.92 < 0.98 < covered[1]
-
-
-def test_the_answers_about_weight_space(lesson):
-    x, y = lesson.names.line_x, lesson.names.line_y
-    three, few, many = (MODEL.given(np.eye(2), x[:m], y[:m])[1] for m in (3, 5, 20))
-    assert lesson.says(f"lie mostly {'left' if np.median(x[:3]) < 1.5 else 'right'} of the middle")
-    assert (
-        lesson.says("They about halve")
-        and (np.sqrt(np.diag(few) / np.diag(many)).round() == 2).all()
-    )
-    for j, name in enumerate(["height", "tilt"]):
-        assert_all(
-            lesson,
-            f"{{{three[j, j]:.2g}}} = {three[j, j] ** 0.5:.2f}$ for the {name}",
-            f"{few[j, j] ** 0.5:.3f} to {many[j, j] ** 0.5:.3f} for the {name}",
-        )
-    held = f"{stats.chi2.cdf(np.sum(lesson.names.circle[0] ** 2), 2):.0%}"
-    assert_all(
-        lesson,
-        f"The {three[0, 1]:.4f} is positive", "From 5 examples to 20", f"hold {held} of",
-        f"within {stats.norm.isf(0.025):.2f} sds of its mean with probability {held}",
-        f"The {held} band", f"does {held} mean {held}?", f"the prior's {MODEL.prior_sd}.",
-    )  # fmt: skip
-
-
-def test_coverage_holds_only_with_ignorance_and_the_right_model(lesson):
-    n, shown = lesson.names, lesson.step("too_simple =").value.columns
-    assert shown["truth of degree 9"] == ["noise and ignorance", "noise only"]
-    again = [n.coverage(9, degree, np.random.default_rng(1)) for degree in (9, 1)]
-    for right, wrong in ((shown["we fit degree 9"], shown["we fit degree 1"]), again):
-        assert right[0] == approx(0.95, abs=0.015) and right[1] < 0.8 and max(wrong) < 0.6
-    controls = lesson.explorers[1].controls
-    most, least = controls["few"].values[-1], controls["degree"].values[0]
-    (x, y), (low, high) = (
-        n.sample(most),
-        mark(lesson.view("error_bars", few=most, degree=least), "95% band").y,
-    )
-    assert np.mean((y < np.interp(x, GRID, low)) | (y > np.interp(x, GRID, high))) > 0.25
-    assert_all(lesson, f"go to {most} examples", f"degree to {least}.", f"above {n.noise_sd}.")
-    assert_all(
-        lesson,
-        "we fit degree {degree} to {few} examples".format(**lesson.explorers[1].values),
-        "No. The band is narrow, and many examples lie outside it",
-        "the band keeps its promise", "With the wrong model, both fail",
-    )  # fmt: skip
 
 
 def test_what_the_evidence_says(lesson):
@@ -279,17 +248,16 @@ def test_what_the_evidence_says(lesson):
     costs = -np.diff(n.occam[:4]).round()
     assert_all(
         lesson,
-        f"Take {n.m} examples of the cubic. Degree {last} fits them better than degree {best} does",
-        f"Degree {np.diff(n.fit[:4]).argmin() + 2} buys almost no fit",
-        f"Degree {np.diff(logs).argmax() + 2} buys far more",
-        "a factor of about 2, a thousand, or over a billion", f"Degree {best}, by over a billion",
-        f"degree {low} is too narrow, degree {high} is spread too thin, and degree {middle} wins",
-        f"from an sd of {n.prior_sd} to {n.prior_sd / 10}",
-        f"costs a factor of 10, which is {np.log(10):.1f}",
+        f"{n.m} noisy examples of a cubic. Degree {last} fits them better than degree {best} does",
+        f"Degree {np.diff(n.fit[:4]).argmin() + 2} hardly improves the fit",
+        f"Degree {np.diff(logs).argmax() + 2} improves the fit by far more",
+        f"**A.** Degree {last}", f"**B.** Degree {best}, by a factor of about 2",
+        f"**C.** Degree {best}, by a factor of over a billion", f"Degree {last} has the higher *best*",
+        f"degree {low} is too narrow, degree {high} is too wide, and degree {middle} has the",
+        f"sd from {n.prior_sd} to {n.prior_sd / 10}",
         f"Occam factor by about {costs.min():.0f} or {costs.max():.0f}",
-        f"degree {best} against {last} its log is ${logs.max():.1f} - {logs[-1]:.1f} = {lead:.0f}$",
+        f"degree {best} against {last}, the log of the Bayes factor is ${logs.max():.1f} - {logs[-1]:.1f} = {lead:.0f}$",
         f"$e^{{{lead:.0f}}}$ is over a billion",
-        f"at degree {last} it would need ${len(n.ticks)}^{{{last + 1}}}$",
     )  # fmt: skip
 
 
@@ -302,7 +270,7 @@ def test_the_two_changes_to_try(lesson):
     assert lesson.says(f"`np.sin(4 * x) / 2`, and it picks degree {wavy.argmax() + 1}.")
 
 
-def test_how_often_each_judge_picks_the_cubic(lesson):
+def test_how_often_each_method_picks_the_cubic(lesson):
     n, picks = lesson.names, []
     for x, y in (n.sample(50, seed) for seed in range(100)):
         designs = [basis(x, 30)[:, : degree + 1] for degree in DEGREES]
@@ -326,10 +294,10 @@ def test_the_answers_about_the_width(lesson):
         return Model(sd).evidences(*lesson.names.sample(m))
 
     few, narrow, usual = special.softmax(logs(100, 10)), logs(0.01), logs(0.3)
-    hidden = DEGREES[usual - usual.max() < lesson.explorers[2].picture.panels[0].y.low]
+    hidden = DEGREES[usual - usual.max() < lesson.explorers[1].picture.panels[0].y.low]
     assert_all(
         lesson,
-        "degrees {} and {} are off".format(*hidden), f"the {len(usual)} degrees",
+        "degrees {} and {} are below".format(*hidden), f"the {len(usual)} degrees",
         "from 1 to 10 to 100", "sd of 100, and go down to 10 examples", "sd of 100 says",
         f"\\log 10 = {np.log(10):.1f}",
         f"the slope gets {'steeper' if np.diff(logs(100) - logs(10))[2] < 0 else 'flatter'}",

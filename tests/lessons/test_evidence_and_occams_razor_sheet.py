@@ -40,9 +40,9 @@ def test_sheet_error_bars_against_simulation(sheet):
     assert chance == pytest.approx((heights > 4).mean(), abs=0.005)
     assert sheet.says(f"probability {chance:.0%}") and sheet.says(f"{stats.norm.sf(2.5):.1%}")
     for m in (4, 100, 10_000):
-        misses = rng.normal(0, 0.2, 10**5) + rng.normal(0, m**-0.5, 10**5)
+        errors = rng.normal(0, 0.2, 10**5) + rng.normal(0, m**-0.5, 10**5)
         coverage = s.real_coverage(m, 1, 0.2)
-        assert coverage == pytest.approx((abs(misses) < 1.96 / m**0.5).mean(), abs=0.005)
+        assert coverage == pytest.approx((abs(errors) < 1.96 / m**0.5).mean(), abs=0.005)
         assert sheet.says(f"{coverage:.0%} for")
 
 

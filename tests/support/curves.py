@@ -1,8 +1,9 @@
-"""Lesson 11's model as a joint Gaussian of the labels, written without the helper."""
+"""The model of lessons 10 and 11 as a joint Gaussian of the labels, written without the helper."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from pytest import approx
 from scipy import special, stats
 
 GRID = np.linspace(0, 3, 301)
@@ -11,6 +12,17 @@ DEGREES = np.arange(1, 31)
 
 def basis(x, degree):
     return special.eval_legendre(np.arange(degree + 1), np.asarray(x)[:, None] / 1.5 - 1)
+
+
+def assert_at(found, x, y, tolerance=1e-4):
+    assert found.x == approx(np.broadcast_to(x, np.shape(y))), found.label
+    margin = tolerance * np.abs(y).max(initial=0)
+    assert found.y == approx(np.asarray(y), rel=tolerance, abs=margin), found.label
+
+
+def assert_all(lesson, *sayings):
+    unsaid = [words for words in sayings if not lesson.says(words)]
+    assert not unsaid, unsaid
 
 
 @dataclass
@@ -53,6 +65,6 @@ class Model:
 
         weights = np.round(self.given(np.eye(degree + 1), x, y)[0] / codes.weight_step)
         predicted = basis(x, degree) @ weights * codes.weight_step
-        misses = np.round(y / codes.label_step) - np.round(predicted / codes.label_step)
+        residuals = np.round(y / codes.label_step) - np.round(predicted / codes.label_step)
         hypothesis = 5 + cost(weights, self.prior_sd / codes.weight_step)
-        return hypothesis + cost(misses, self.noise_sd / codes.label_step)
+        return hypothesis + cost(residuals, self.noise_sd / codes.label_step)
