@@ -28,7 +28,8 @@ def test_three_hypotheses(lesson):
     }
     assert_all(
         lesson,
-        "probabilities {}, {} and {}.".format(*n.belief), f"probability {p}, so", f"in place of {p}",
+        "probabilities {}, {} and {}.".format(*n.belief),
+        f"probability {p}, so", f"in place of {p}",
         f"{p} \\times {q} + {q} \\times {p} = {200 * p * q:.0f}\\%",
     )  # fmt: skip
 
@@ -125,7 +126,8 @@ def test_the_answers_about_the_occam_factor(lesson):
     assert max(widths, key=lambda width: evidence(width, 0 * y)) == min(widths)
     assert_all(
         lesson,
-        f"prior from {explorer.values['width']} to {max(widths)}", "Most of the prior survives",
+        f"prior from {explorer.values['width']:g} to {max(widths):g}",
+        "Most of the prior survives",
         f"from {occam[3]:.3f} to {occam[6]:.3f}", f"prior sd near {max(widths, key=evidence)}",
         "The narrowest prior",
     )  # fmt: skip
@@ -231,7 +233,8 @@ def test_the_vote_of_the_degrees(lesson):
         lesson,
         f"has only {special.softmax(logs).max():.0%}", f"({stats.norm.isf(0.025):.2f} sds each",
         f"best degree leaves out {1 - n.covered[0]:.0%}", f"out only {1 - n.covered[1]:.0%}",
-        f"A {2 * stats.norm.cdf(1.96) - 1:.0%} band should leave out {2 * stats.norm.sf(1.96):.0%}",
+        f"A {2 * stats.norm.cdf(1.96) - 1:.0%} band should "
+        f"leave out {2 * stats.norm.sf(1.96):.0%}",
     )  # fmt: skip
     again = np.array([n.scores(seed) for seed in range(100, 200)])
     errors, covered = again.mean(axis=0).T
@@ -248,15 +251,18 @@ def test_what_the_evidence_says(lesson):
     costs = -np.diff(n.occam[:4]).round()
     assert_all(
         lesson,
-        f"{n.m} noisy examples of a cubic. Degree {last} fits them better than degree {best} does",
+        f"{n.m} noisy examples of a cubic",
+        f"Degree {last} fits them better than degree {best} does",
         f"Degree {np.diff(n.fit[:4]).argmin() + 2} hardly improves the fit",
         f"Degree {np.diff(logs).argmax() + 2} improves the fit by far more",
         f"**A.** Degree {last}", f"**B.** Degree {best}, by a factor of about 2",
-        f"**C.** Degree {best}, by a factor of over a billion", f"Degree {last} has the higher *best*",
+        f"**C.** Degree {best}, by a factor of over a billion",
+        f"Degree {last} has the higher *best*",
         f"degree {low} is too narrow, degree {high} is too wide, and degree {middle} has the",
         f"sd from {n.prior_sd} to {n.prior_sd / 10}",
         f"Occam factor by about {costs.min():.0f} or {costs.max():.0f}",
-        f"degree {best} against {last}, the log of the Bayes factor is ${logs.max():.1f} - {logs[-1]:.1f} = {lead:.0f}$",
+        f"degree {best} against {last}, the log of the Bayes factor is "
+        f"${logs.max():.1f} - {logs[-1]:.1f} = {lead:.0f}$",
         f"$e^{{{lead:.0f}}}$ is over a billion",
     )  # fmt: skip
 

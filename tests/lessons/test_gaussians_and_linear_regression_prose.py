@@ -12,10 +12,11 @@ from bayeslab.figures.gaussians import CIRCLE
 from support import formulas
 from support.curves import GRID, Model, assert_all, basis
 from support.formulas import Matrix
-from support.lessons import load, mark
+from support.lessons import LESSONS, load, mark
 
 MODEL = Model()
 W_MAP, DET = r"\mathbf{w}_\text{MAP}", r"\det\Sigma"
+VOTE = re.compile(r"(0\.\d), (0\.\d) and (0\.\d)")
 ANY = stats.multivariate_normal([1, -2], [[3, -1.1], [-1.1, 0.7]])
 
 
@@ -47,6 +48,8 @@ def test_the_covariance_and_the_determinant(lesson):
     assert lesson.formula_holds(r"9 \times 8", entries(weather) | {DET: determinant})
     assert lesson.says(rf"\sqrt{{\det\Sigma}} = {determinant**0.5:.0f}$")
     outline = mark(lesson.view("two_arrows", first=(3, -2)), "prior", 1)
+    (a, b), (c, d) = lesson.explorers[0].values.values()
+    assert lesson.says(rf"${a:g} \times {b:g} + {c:g} \times {d:g} = {weather[0, 1]}$")
     assert np.polyfit(outline.x, outline.y, 1)[0] < 0
     assert lesson.says("The covariance is negative when the ellipse slopes down")
 
@@ -94,11 +97,13 @@ def test_conditioning(lesson):
         f"The formula gives {mean:.2f} and {variance:.2f}.\n"
     )
     independent = lesson.view("one_slice", correlation=0)
-    assert mark(independent, "prior", 1).y == approx(mark(independent, "posterior").y)
+    assert mark(independent, "prior", 1).y == approx(mark(independent, "posterior", 1).y)
     assert_all(
         lesson,
         f"variances {weather[0, 0]} and {weather[1, 1]}, and covariance {weather[0, 1]}",
-        f"x_1 = {seen:.0f}$", f"We expect {mean:.0f}, which is {mean / weather[1, 1] ** 0.5:.1f} sds",
+        f"x_1 = {seen:.0f}$", rf"\times {seen:.0f} = {mean:.0f}$",
+        f"from 8 to $8 - {weather[0, 1] ** 2}/{weather[0, 0]} = {variance:.0f}$",
+        f"We expect {mean:.0f}, which is {mean / weather[1, 1] ** 0.5:.1f} sds",
         "At correlation 0. The posterior then equals the prior", "between −1 and 1",
     )  # fmt: skip
 
@@ -118,6 +123,18 @@ def test_the_formulas_for_one_weight(lesson):
     terms = {r"\alpha": alpha, r"\beta": beta, "y_i": y, "x_i": x}
     assert lesson.formula_holds("(y_i - w", terms | {"E": energy, "w": w})
     assert lesson.formula_holds(r"- b\,w", {"E": energy, "w": w, "a": a, "b": b, "C": energy(0)})
+
+
+def test_one_weight_by_hand(lesson):
+    x, y = np.array([1, 2]), np.array([2, 2])
+    gain = x @ np.linalg.inv(np.outer(x, x) + np.eye(2))
+    mean, variance = gain @ y, 1 - gain @ x
+    assert_all(
+        lesson,
+        f"$({x[0]}, {y[0]})$ and $({x[1]}, {y[1]})$",
+        f"$a = {1 / variance:.0f}$ and $b = {mean / variance:.0f}$, so the mean is {mean:.0f}",
+        f"Least squares gives {np.linalg.lstsq(x[:, None], y)[0].item():g}",
+    )
 
 
 def test_two_weights_by_hand(lesson):
@@ -173,8 +190,11 @@ def test_the_formulas_for_many_weights(lesson):
     assert holds(r"\phi_0 e_0", row | {"e_0": 5, "e_1": -7})
     whole = {r"\boldsymbol\phi": Matrix([2, 3]), r"\Sigma": Matrix(ANY.cov)}
     assert holds(r"\Sigma_{00}", row | whole | entries(ANY.cov, first=0))
-    votes = load("07").texts.values()
-    assert lesson.says("0.4, 0.3 and 0.3") and any("0.4, 0.3" in text for text in votes)
+
+
+def test_the_vote_is_the_one_that_lesson_07_shows(lesson):
+    earlier = LESSONS["07"].read_text(encoding="utf-8")
+    assert lesson.says("probabilities {}, {} and {}".format(*VOTE.search(earlier).groups()))
 
 
 def test_two_correlated_classes(lesson):
@@ -234,5 +254,6 @@ def test_coverage_holds_only_with_both_parts_and_the_right_model(lesson):
         lesson,
         "we fit degree {degree} to {few} examples".format(**lesson.explorers[3].values),
         "No. The band is narrow, and many examples lie outside it",
-        f"holds about {shown['we fit degree 9'][0]:.0%} of", "With the wrong model, both bands fail",
+        f"holds about {shown['we fit degree 9'][0]:.0%} of",
+        "With the wrong model, both bands fail",
     )  # fmt: skip

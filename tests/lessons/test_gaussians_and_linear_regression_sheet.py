@@ -32,7 +32,7 @@ def slice_of(mean, covariance, first):
     second = mean[1] + np.linspace(-20, 20, 2001) * covariance[1][1] ** 0.5
     joint = stats.multivariate_normal(mean, covariance)
     heights = joint.pdf(np.column_stack([0 * second + first, second]))
-    return np.average(second, weights=heights), np.cov(second, aweights=heights, ddof=0)
+    return np.average(second, weights=heights), np.cov(second, aweights=heights, ddof=0).item()
 
 
 def line_from_labels(x, y, prior_sd, noise_sd):
