@@ -192,9 +192,9 @@ def test_the_formulas_for_many_weights(lesson):
     assert holds(r"\Sigma_{00}", row | whole | entries(ANY.cov, first=0))
 
 
-def test_the_vote_is_the_one_that_lesson_07_shows(lesson):
-    earlier = LESSONS["07"].read_text(encoding="utf-8")
-    assert lesson.says("probabilities {}, {} and {}".format(*VOTE.search(earlier).groups()))
+def test_the_vote_is_the_one_that_lesson_11_works_out(lesson):
+    other = LESSONS["11"].read_text(encoding="utf-8")
+    assert lesson.says("probabilities {}, {} and {}".format(*VOTE.search(other).groups()))
 
 
 def test_two_correlated_classes(lesson):

@@ -23,7 +23,7 @@ PLANE = np.stack(np.meshgrid(_ACROSS, _UP), axis=-1)
 
 def shaped(standard: Floats, mean: ArrayLike, covariance: Floats) -> Floats:
     """Rows that belong to a standard Gaussian, moved to this one: a row of x and a row of y."""
-    return (mean + standard @ np.linalg.cholesky(covariance).T).T
+    return (np.asarray(mean, dtype=float) + standard @ np.linalg.cholesky(covariance).T).T
 
 
 def standard_draws(count: int, seed: int) -> Floats:
