@@ -44,10 +44,14 @@ class Scale:
     @property
     def name_and_unit(self) -> tuple[str, str]:
         """Apart, even if the file gave them as "time (s)"."""
+        name, unit = self._split()
+        return shortened(name, 40), shortened(unit, 32)
+
+    def _split(self) -> tuple[str, str]:
         match = re.fullmatch(r"(.+?)(?: ?[(\[]([^()\[\]]{1,24})[)\]]| / (.{1,12}))", self.name)
         if match and self.unit in ("", match[2] or match[3]):
-            return shortened(match[1], 40), match[2] or match[3]
-        return shortened(self.name, 40), shortened(self.unit, 24)
+            return match[1], match[2] or match[3]
+        return self.name, self.unit
 
     def with_unit(self, amount: str) -> str:
         unit = "" if self.dates else self.name_and_unit[1]
@@ -85,6 +89,9 @@ class Scale:
         return (day - datetime.date(1970, 1, 1)).days + typed % 1
 
     def words(self, value: float, detail: float) -> str:
+        return self.with_unit(self.digits(value, detail))
+
+    def digits(self, value: float, detail: float) -> str:
         """`value` in the column's own units, with enough digits to show a change of `detail`."""
         if self.dates:
             moment = np.datetime64(0, "s") + np.timedelta64(round(86400 * value), "s")
@@ -93,7 +100,7 @@ class Scale:
         if self.log:
             value = math.exp(min(value, 700))
             detail *= value
-        return self.with_unit(number(value, detail))
+        return number(value, detail)
 
     def amount(self, size: float) -> str:
         """A spread: in the column's units, or as a factor if the column is logged."""
@@ -103,9 +110,12 @@ class Scale:
 
     def axis(self, low: float, high: float, role: str, *, room: int) -> Axis:
         """An axis marked in the column's units. `role` is input or target; `room` is in letters."""
-        (name, unit), log = self.name_and_unit, ", log scale" if self.log else ""
-        ending = f" ({shortened(unit, 16)}){log}" if unit else log
-        label = drawable(shortened(name, max(min(room, 60) - len(ending), 8)) + ending, role + log)
+        name, log = self._split()[0], ", log scale" if self.log else ""
+        if role == "target" and self.title(room=room):
+            label = shortened(self.name_and_unit[1] or role, room - 4 - len(log)) + log
+        else:
+            label = shortened(name, max(min(room, 64) - len(self._ending), 8)) + self._ending
+        label = drawable(label, role + log)
         for most in (7, 5, 4, 3, 2):
             ticks = self._ticks(low, high, most)
             letters = len(ticks) * (3 + max(map(len, ticks.values()), default=0))
@@ -115,6 +125,17 @@ class Scale:
             letter = (high - low) / (1.25 * room)
             ticks = {at: w for at, w in ticks.items() if at + (len(w) / 2 - 2) * letter <= high}
         return Axis(label, low, high, ticks=ticks)
+
+    def title(self, *, room: int) -> str:
+        """A target's name, if it is too long for its axis. The axis then shows only the unit."""
+        name = self._split()[0]
+        return drawable(shortened(name, 64), "") if len(name + self._ending) > room else ""
+
+    @property
+    def _ending(self) -> str:
+        """What follows the name on an axis."""
+        unit, log = shortened(self._split()[1], 20), ", log scale" if self.log else ""
+        return f" ({unit}){log}" if unit else log
 
     def _ticks(self, low: float, high: float, most: int) -> dict[float, str]:
         if self.dates:
@@ -168,8 +189,13 @@ def notice(sentence: str) -> Picture:
 
 
 def to_draw(x: Floats, y: Floats, most: int = 1000) -> NDArray[np.intp]:
-    """The rows to draw: all, or a sample with the extremes. The sums always use all."""
+    """The rows to draw: all, or a sample with the extremes and the spikes. The sums use all."""
     if len(x) <= most:
         return np.arange(len(x))
-    extremes = [np.argsort(values)[[0, 1, 2, -3, -2, -1]] for values in (x, y)]
-    return np.union1d(np.ravel(extremes), np.linspace(0, len(x) - 1, most).astype(int))
+    along = np.argsort(x, kind="stable")
+    extremes = [order[[0, 1, 2, -3, -2, -1]] for order in (along, np.argsort(y))]
+    # A spike on a curve is no extreme, and a reader must see it to click on it.
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(y[along], 3, mode="edge"), 7)
+    spikes = along[np.argsort(abs(y[along] - np.median(around, axis=1)), kind="stable")[-12:]]
+    sample = np.linspace(0, len(x) - 1, most).astype(int)
+    return np.unique(np.concatenate([*extremes, spikes, sample]))

@@ -25,7 +25,7 @@ NEAR = 0.3  # pixels
 
 def painted(picture):
     """The SVG of each panel, as a list of layers: the marks, and last the axes."""
-    return [svg_painter.layers(frame) for frame in layout.arrange(picture.panels_to_keep())]
+    return [svg_painter.layers(frame) for frame in layout.arrange(picture.panels)]
 
 
 def sent(explorer):
@@ -45,7 +45,7 @@ def pixels(picture):
 
 def inside_axes(picture, image):
     left = 0
-    for frame in layout.arrange(picture.panels_to_keep()):
+    for frame in layout.arrange(picture.panels):
         x, y, width, height = frame.box
         yield image[y : y + height - 2, left + x + 2 : left + x + width]
         left += frame.width
@@ -128,7 +128,8 @@ def assert_painters_agree(picture, svg=None):
     """Read the SVG's text back, and compare each mark with matplotlib's artist for it."""
     figure, left = picture.figure(), 0
     frames = layout.arrange(picture.panels_to_keep())
-    for frame, axes, layers in zip(frames, figure.axes, svg or painted(picture), strict=True):
+    svg = svg or [svg_painter.layers(frame) for frame in frames]
+    for frame, axes, layers in zip(frames, figure.axes, svg, strict=True):
         artists = {child.get_gid(): child for child in axes.get_children()}
         for order, (mark, layer) in enumerate(zip(frame.panel.marks, layers[:-1], strict=True)):
             node, artist = ElementTree.fromstring(layer), artists.get(f"mark-{left}-{order}")

@@ -86,6 +86,7 @@ def fit(
         marks.band(grid, lower, upper, "posterior", "95% predictive band"),
         marks.line(grid, mean, "posterior", "MAP"),
         marks.line(grid, ml, "likelihood", "ML", dashes="dashed"),
+        title=data.y_scale.title(room=32),
     )
 
 

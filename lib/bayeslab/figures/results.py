@@ -63,10 +63,19 @@ def _spelt_out(data: Any, origin: float, coefficients: Iterable[tuple[str, float
         raised = str(power).translate(_RAISED) if power > 1 else ""
         units = slope_unit and slope_unit + raised if power else unit
         terms.append(f"{letter} x{raised}" if power else letter)
-        listed.append(f"{letter} = {words} ± {number(sd, sd)} {units}".strip())
+        listed.append(f"{letter} = {words} ± {_error_bar(sd, words)} {units}".strip())
         quantities.append((f"{letter}, of x^{power} (x is {x})", value, sd, units))
     where = f", where x is {x}" if len(terms) > 1 else ""
     return f"{y} = {' + '.join(terms)}{where}: {', '.join(listed)}.", quantities
+
+
+def _error_bar(sd: float, value: str) -> str:
+    """With the same power of ten as the written `value`, so that the two can be compared."""
+    power = value.partition("e")[2].replace("−", "-")
+    scaled = sd / 10.0 ** int(power or 0)
+    if power and 1e-4 <= scaled < 1e4:
+        return f"{number(scaled, scaled)}e{value.partition('e')[2]}"
+    return number(sd, sd)
 
 
 def can_reach(data: Any, at: float) -> bool:
@@ -83,8 +92,13 @@ def prediction(data: Any, at: float, there: Floats | None) -> Said:
     (ml, mean, sd), (name, unit) = there.tolist(), _named(y)
     typed = x.with_unit(f"{np.exp(min(at, 700)) if x.log else at:.12g}")
     where = f"{x.short} = {x.words(at, np.ptp(data.x) / 50) if x.dates else typed}"
-    values = (y.words(value, sd / 2) for value in (mean, mean - 1.96 * sd, mean + 1.96 * sd, ml))
-    words = "At {}, {} is {}, with 95% between {} and {} (ML: {}).".format(where, y.short, *values)
+    middle, low, high, best = (
+        y.digits(value, sd / 2) for value in (mean, mean - 1.96 * sd, mean + 1.96 * sd, ml)
+    )
+    words = (
+        f"At {where}, {y.short} is {y.with_unit(middle)}, with 95% between {low} and "
+        f"{y.with_unit(high)} (ML: {best})."
+    )
     if not data.x.min() <= at <= data.x.max():
         words += " That is outside your data: do not trust it."
     return words, [(f"predicted {name} at {where}", mean, sd, unit)]

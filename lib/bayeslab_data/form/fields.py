@@ -10,7 +10,7 @@ import ipywidgets as widgets
 from bayeslab_data.form.chosen_file import ChosenFile
 from bayeslab_data.form.columns import Choices, quoted
 from bayeslab_data.form.report import raw_grid
-from bayeslab_data.form.upload import Upload
+from bayeslab_data.form.upload import UploadButton
 from bayeslab_data.scales import shortened
 from bayeslab_draw.scripted_widget import close_all
 
@@ -37,7 +37,8 @@ class Fields:
         self.by_name = {"path": path} | self.for_columns | options
         for name, field in self.by_name.items():
             field.observe(functools.partial(self._changed, name), "value")
-        self.upload, self.read_again = Upload(on_upload), button("Read again", on_read_again)
+        self.upload = UploadButton(on_upload)
+        self.read_again = button("Read again", on_read_again)
         self.answers, self.offers = _row(), _row()
         self.grid = widgets.HTML().add_class("bayeslab-report")
         settings = _row(*(field for name, field in options.items() if name != "sheet"))

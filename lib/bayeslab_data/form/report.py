@@ -80,14 +80,13 @@ def describe(
     read: pd.DataFrame, choices: Choices, remarks: list[str], problem: str, text_column: str | None
 ) -> tuple[str, str]:
     """A form's report, as words and as HTML. If `problem` is about a `text_column`, no note is."""
-    notes = read.attrs.get("notes", [])
-    if text_column is not None:
-        notes = [note for note in notes if "kept as text" not in note]
+    repeat = read.attrs.get("text_notes", {}).get(text_column)
+    notes = [note for note in read.attrs.get("notes", []) if note != repeat]
     if len(notes) > _MOST_NOTES:
         more = f"The form's table.attrs has all {len(notes)} notes."
         notes = [*notes[:_MOST_NOTES], more]
-    lines = [*notes, *remarks]
-    page = status(paragraph(" ".join(lines)) + paragraph(problem, "bayeslab-problem"))
+    lines, said = [*notes, *remarks], paragraph(" ".join(notes)) + paragraph(" ".join(remarks))
+    page = status(said + paragraph(problem, "bayeslab-problem"))
     if len(read):
         size = f"{counted(len(read), 'row')}, {counted(read.shape[1], 'column')}"
         opening = f"Read {Path(choices['path']).name}: {size}.{choices.get('upload', '')}"
@@ -97,15 +96,18 @@ def describe(
 
 
 def preview(read: pd.DataFrame, chosen: Sequence[str | None]) -> Table:
-    """The first three rows and the last, of the chosen columns and a few others."""
+    """Any units, the first three rows and the last, of the chosen columns and a few others."""
     ends = read[(read.index < 3) | (read.index == len(read) - 1)]
     others = [name for name in read if name not in chosen]
-    cells = {"row": [f"{row + 1:,}" for row in ends.index]}
+    units = read.attrs["units"]
+    cells = {"row": ["unit", *(f"{row + 1:,}" for row in ends.index)]}
     for at, name in enumerate(read, 1):
         if name in [*chosen, *others[:4]]:
-            heading = shortened(name, 24)
-            cells[f"{heading} ({at})" if heading in cells else heading] = [*map(_cell, ends[name])]
-    return table(cells)
+            heading = shortened(name, 40 if name in chosen else 24)
+            column = [shortened(units.get(name, ""), 24), *map(_cell, ends[name])]
+            cells[f"{heading} ({at})" if heading in cells else heading] = column
+    has_units = any(column[0] for name, column in cells.items() if name != "row")
+    return table({name: column if has_units else column[1:] for name, column in cells.items()})
 
 
 def raw_grid(rows: Sequence[Row]) -> str:

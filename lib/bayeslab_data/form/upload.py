@@ -7,7 +7,7 @@ from bayeslab_data.tables.reading import MAX_BYTES
 from bayeslab_draw.scripted_widget import Message, ScriptedWidget, source, synced
 
 
-class Upload(ScriptedWidget):
+class UploadButton(ScriptedWidget):
     """It calls `on_file` with the name and the content of each file, once all of it has come."""
 
     _esm = synced(source("bayeslab_data.form", "upload.js"))

@@ -10,7 +10,7 @@ from bayeslab import own_data
 from bayeslab_data.form import picker
 from bayeslab_draw.running_cell import RunningCell
 from support.drawing import assert_words_fit, axes_of, values_to_try
-from support.forms import captions, given, run_in, second_run, upload
+from support.forms import captions, click, given, run_in, second_run, upload
 from support.lessons import mark
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -138,6 +138,33 @@ def test_a_long_file_is_sampled_for_drawing_but_not_for_fitting(scratch):
     dots, line = (mark(explorers[0].picture, name) for name in ("data", "ML"))
     assert len(dots.x) < 1020 and dots.y.max() == pytest.approx(y.max()) and "5,000" in dots.label
     assert np.allclose(line.y, np.polyval(np.polyfit(x, y, 1), line.x))
+
+
+def test_a_spike_in_a_long_trace_is_drawn_and_can_be_clicked(scratch):
+    t = np.arange(5000) * 1e-6
+    volts = 5 * np.exp(-t / 2e-3) + np.random.default_rng(0).normal(0, 0.01, 5000)
+    volts[[1402, 3001, 3002]] += [0.9, -0.3, -0.3]
+    form, (result, *_) = given(scratch, "numbers", {"t": t, "U": volts})
+    for at in (1402, 3001, 3002):
+        click(result, t[at])
+    assert form.data.left_out == (1403, 3002, 3003)
+    assert re.search(r"= −?[\d.]+e(\d+) ± [\d.]+e\1\b", result.picture.caption)
+    for _, value, sd, _ in result.picture.numbers[:-1]:
+        written = re.findall(r"= (\S+) ± ([\d.e-]*\d)", result.picture.caption.replace("−", "-"))
+        assert any(
+            abs(float(a) - value) < sd and float(b) == pytest.approx(sd, rel=0.05)
+            for a, b in written
+        )
+
+
+def test_a_long_name_and_its_unit_are_shown_whole(scratch):
+    name, unit = "Average price of electricity for households", "euro cents per kWh"
+    rows = "".join(f"{1990 + n},{n + n % 3 / 9}\n" for n in range(20))
+    form, (result, *_) = given(scratch, "numbers", f"Year,{name}\n,({unit})\n{rows}")
+    (panel,) = result.picture.panels
+    assert (panel.title, panel.y.label) == (name, unit)
+    assert re.search(rf"unit +{unit}\n", repr(form))
+    assert_words_fit(result.picture)
 
 
 def test_the_cell_can_name_a_path_columns_and_reading_options(tmp_path):
