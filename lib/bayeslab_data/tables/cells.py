@@ -46,7 +46,7 @@ MONTH_NAMED = re.compile(
 _DATES = (YEAR_FIRST, YEAR_LAST, MONTH_NAMED)
 
 _UNIT = (
-    r"(?:[kMGcdhmµμunp]?(?:m|g|s|l|L|V|A|W|Wh|Ah|J|N|Pa|Hz|mol|M|K|eV|Ω|bar)|[kmµμunp]?[STF])"
+    r"(?:[kMGcdhmµμunp]?(?:m|g|s|l|L|V|A|W|Wh|Ah|J|N|Pa|Hz|mol|M|K|eV|Ω|bar)|[kmµμunp][STF])"
     r"[23²³]?|min|h|sec|° ?[CF]?|℃"
 )
 _UNIT_IN_WORDS = (

@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from bayeslab_data.tables.cells import are_units, is_comment, is_value, kind_of, uncommented
+from bayeslab_data.tables.cells import are_units, is_comment, is_unit, is_value, kind_of, uncommented
 from bayeslab_data.tables.header import Header, fitted, sorted_out
 from bayeslab_data.tables.kinds import (
     VALUED,
@@ -210,9 +210,14 @@ class _Sample:
         """Whether the last row `above` belongs to the `block`, which is listed upwards."""
         row, lower = above[-1], block[-1]
         has_names = any(map(self._has_names, block))
-        if lower.line - row.line > (1 if has_names else 2) or not self._spans(row, lower):
+        is_in_doubt = not has_names and self._may_be_names(lower)
+        has_values = any(map(is_value, row.cells[1 : self.used[-1] + 1]))
+        widest_gap = 1 if has_names or is_in_doubt else 2
+        if lower.line - row.line > widest_gap or not self._spans(row, lower):
             return False
-        if not has_names or not any(map(is_value, row.cells[1 : self.used[-1] + 1])):
+        if is_in_doubt and has_values and len(self.used) < 3:
+            return len(above) == 1  # or it ends a list of details
+        if not has_names or not has_values:
             return True
         return self._are_units(lower) or self._is_headed(above[:-1], row)
 
@@ -220,11 +225,18 @@ class _Sample:
         fit, _ = tally(row.cells, self.kinds)
         return not fit and self._is_full(row) and not self._are_units(row)
 
+    def _may_be_names(self, row: Row) -> bool:
+        """Whether a row that looks like units could as well be names, as `m, V` could."""
+        cells = [row.cells[at] for at in self.used if at < len(row.cells)]
+        are_distinct = len(set(cells) - {""}) == len(self.used)
+        are_plain = all(map(is_unit, cells)) and max(map(len, cells), default=0) > 1
+        return self._are_units(row) and are_distinct and not are_plain
+
     def _spans(self, row: Row, lower: Row) -> bool:
         """Whether the row has a cell for each column, as a title or a detail has not."""
         filled = [at for at, cell in enumerate(row.cells) if cell]
         if self._are_units(lower):
-            return self._is_full(row) and len(row.cells) >= len(lower.cells) - 1
+            return self._is_full(row) and len(row.cells) >= min(len(lower.cells), len(self.kinds))
         is_as_wide = len(self.kinds) <= len(row.cells) <= max(len(self.kinds), len(lower.cells)) + 1
         return is_as_wide and filled[-1] > 0 and (filled != [0, 1] or len(self.kinds) == 2)
 

@@ -23,7 +23,7 @@ _PLAIN = rf"[-+]?[0-9]++(?:[.,{POINT}][0-9]++)*+(?:[eE][-+]?[0-9]++)?"
 _NOT_PLAIN = re.compile(rf"\n(?!{_PLAIN}\n)(.*)(?=\n)")
 _PADDED = re.compile(r"\n0[0-9]")
 _LETTER_FLAG = re.compile("[a-z]{1,3}|[A-Z]")
-_MULTIPLIER = re.compile("[kKMB]|bn|mn|mln|mio|mil")
+_NO_FLAG = re.compile("[kKMBS]|bn|mn|mln|mio|mil")  # thousands, millions, billions; and South
 
 
 @dataclass
@@ -145,7 +145,7 @@ def _converted(text: str, mark: str) -> np.ndarray:
     thousands = b" '," if mark == "." else b" '."
     digits = text.encode().translate(bytes.maketrans(b",", b"."), thousands)
     values = np.fromstring(digits, float, sep="\n")
-    if re.search(rb"[^-+0-9\n]", digits) or abs(values).max() >= 2**63:
+    if digits.translate(None, b"-+0123456789\n") or abs(values).max() >= 2**63:
         return values
     return np.fromstring(digits, np.int64, sep="\n")
 
@@ -170,7 +170,7 @@ def _unit(attached: dict[int, Parts], values: np.ndarray) -> str | None:
         [word, *others], is_spaced = words, all(parts.space for parts in worded.values())
         may_be_a_unit = is_unit(word) or is_spaced and " " not in word
         return word if may_be_a_unit and not others else None
-    if any(map(_MULTIPLIER.fullmatch, words)):
+    if any(map(_NO_FLAG.fullmatch, words)):
         return None
     if units := [*filter(is_unit, words)]:  # the bare numbers must be in the same unit
         has_unit = np.isin(np.arange(len(values)), [r for r in worded if worded[r].word in units])
@@ -189,10 +189,10 @@ def _are_of_one_size(some: np.ndarray, others: np.ndarray) -> bool:
 
 def why_not_numbers(text: str, values: np.ndarray) -> str:
     """Why whole numbers, one to a line, would be merged or rounded. They are ids, then."""
+    if any(mark in text for mark in (".", ",", POINT)):
+        return ""
     is_long = values.dtype.kind == "f" and np.fmax.reduce(abs(values)) >= EXACT
     if not (is_long or _PADDED.search(text) or re.search(r"\n[0-9]++[eE][0-9]", text)):
-        return ""
-    if re.search(rf"[.,{POINT}]", text):
         return ""
     spellings: dict[float, str] = {}
     for cell, value in dict(zip(text[1:].split("\n"), values.tolist())).items():

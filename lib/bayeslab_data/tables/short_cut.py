@@ -61,7 +61,7 @@ def read_quickly(
         if (column := whole[name]).dtype.kind not in "if" or len(column) != len(span):
             return None
         is_new_mark = may_group and column.dtype.kind == "f" and mark not in ends[name]
-        agree = np.allclose(column[sampled], sample, equal_nan=True)
+        agree = _are_close(column[sampled], sample)
         if is_new_mark or gapped(column) or not agree:
             return None
     found = {name: whole[name] for name in numbers}
@@ -96,6 +96,10 @@ def _by_pandas(
             **options,
         )
     return {str(name): column.to_numpy() for name, column in table.items()}
+
+
+def _are_close(some: np.ndarray, others: np.ndarray) -> bool:
+    return bool((some == others).all() or np.allclose(some, others, equal_nan=True))
 
 
 def _may_differ(ends: set[str], words: list[str]) -> bool:

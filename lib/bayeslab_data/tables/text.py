@@ -142,15 +142,7 @@ def _placed(
 
 def find_separator(text: str, reading: Reading) -> str:
     """The separator that frees the most numbers and, failing that, fits a line of names."""
-    above = max(min(reading.header_line or 0, len(text)) - 1, 0)
-    text = "".join(text.split("\n", above)[above:])
-    lines = text[: 2 * _LONGEST_LINE].split("\n", LONGEST_PREAMBLE)[:LONGEST_PREAMBLE]
-    numeric = (
-        at
-        for at, line in enumerate(lines)
-        if not is_comment(line) and (is_value(line) or _traps_a_number(line))
-    )
-    lines = lines[max(next(numeric, 0) - 5, 0) :][:_LINES]  # past any long preamble
+    lines = _deciding_lines(text, reading)
     if _tabs_align(lines):
         return "  "
     ranks, widths = {}, dict[str, int]()
@@ -195,6 +187,20 @@ def find_separator(text: str, reading: Reading) -> str:
             decimal=[","],
         )
     return "\n" if reading.decimal == "," else ","
+
+
+def _deciding_lines(text: str, reading: Reading) -> list[str]:
+    """The lines from just above the first that has a number, past any long preamble."""
+    above = max(min(reading.header_line or 0, len(text)) - 1, 0)
+    start = "".join(text.split("\n", above)[above:])[: 2 * _LONGEST_LINE]
+    lines, ahead = itertools.tee(match[0] for match in re.finditer("(?m)^.*", start))
+    numeric = (
+        at
+        for at, line in enumerate(itertools.islice(ahead, LONGEST_PREAMBLE))
+        if not is_comment(line) and (is_value(line) or _traps_a_number(line))
+    )
+    first = max(next(numeric, 0) - 5, 0)
+    return list(itertools.islice(lines, first, first + _LINES))
 
 
 def _tabs_align(lines: list[str]) -> bool:
