@@ -3,7 +3,8 @@
 The clean file has three columns of numbers and one of labels. `read_table` and `pandas.read_csv`
 read it from disk in turn. The untidy file holds the same table with a title, semicolons, decimal
 commas and a footnote. With a comment among its rows as well, `read_table` has to go row by row.
-Memory is tracemalloc's peak.
+The export has a row of units, a unit in each cell of one column, and a line of footer for every ten
+rows. Memory is tracemalloc's peak.
 
 For the lesson, the clock runs from giving both forms a path until all four explorers have redrawn.
 Memory is the peak that tracemalloc sees in a second such run. A slider move is the view and the
@@ -54,6 +55,7 @@ def main() -> None:
         for what, (few, many) in {"time": untidy_times, "memory": untidy_peaks}.items():
             report.at_most(f"row by row: {what} for 10 times the rows", many / few, 13)
 
+        _exports(files)
         _workbooks(files)
 
         report.heading("Lesson 10, on Engel's households")
@@ -72,6 +74,23 @@ def main() -> None:
             report.at_most("  slowest slider", 1e3 * _slowest_move(lesson), 40, " ms")
         report.at_most("time for 10 times the rows", costs[1][0] / costs[0][0], 13)
         report.at_most("memory for 10 times the rows", costs[1][1] / costs[0][1], 13)
+
+
+def _exports(files: dict[int, tuple[Path, Path]]) -> None:
+    costs = []
+    for rows, (clean, _) in files.items():
+        table = pd.read_csv(clean)
+        table["y"] = table["y"].astype(str) + " mV"
+        names, data = table.to_csv(index=False).split("\n", 1)
+        footer = "A line of notes\n" * (rows // 10)
+        export = clean.with_name(f"export_{rows}.csv")
+        export.write_text(f"{names}\ns,V,V,\n{data}\n{footer}", encoding="utf-8")
+        work = partial(read_table, export)
+        costs.append((report.median_seconds(work, 3), _peak_bytes(work)))
+        cost = f"{1e3 * costs[-1][0]:.0f} ms, {costs[-1][1] / 1e6:.0f} MB"
+        report.row(f"export, {rows:,} rows", cost)
+    for what, (few, many) in zip(("time", "memory"), zip(*costs)):
+        report.at_most(f"export: {what} for 10 times the rows", many / few, 13)
 
 
 def _workbooks(files: dict[int, tuple[Path, Path]]) -> None:

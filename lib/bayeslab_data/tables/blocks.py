@@ -29,7 +29,7 @@ class Block(NamedTuple):
     cells: str  # its range
     names: list[str]
     line: int  # its first
-    rows: int
+    rows: int  # in its longest unbroken run
     values: int  # how many of its columns hold them
 
 
@@ -110,7 +110,7 @@ def _letter(cell: str) -> str:
 def _tables(outline: list[Shape], is_sure: bool) -> list[Block]:
     """Export details have one column of values, so as a rule a table needs two."""
     check_shape(len(outline) // 2, width := max((len(row.letters) for row in outline), default=0))
-    strips = _strips([row._replace(letters=row.letters.ljust(width)) for row in outline])
+    strips = _strips([Shape(n, cells, letters.ljust(width)) for n, cells, letters in outline])
     fewest = 1 if is_sure or len(strips) > 1 else 2
     return [block for strip in strips for block in _stacked(outline, *strip, fewest)]
 
@@ -181,6 +181,7 @@ def _stacked(outline: list[Shape], left: int, right: int, fewest: int) -> Iterat
     sketch = "".join("v" if "v" in r.letters else "t" if r.letters.strip() else " " for r in rows)
     tables: list[tuple[list[Shape], list[Shape]]] = []  # the heading, and the values under it
     before: list[Shape] = []
+    longest: dict[int, int] = {}  # by the table's number
     for part in re.finditer("([t ]*)(v+)", sketch.rstrip("t ")):
         above = [row for row in rows[slice(*part.span(1))] if row.letters.strip()]
         values, after_gap = rows[slice(*part.span(2))], part[1].startswith(" ")
@@ -195,7 +196,9 @@ def _stacked(outline: list[Shape], left: int, right: int, fewest: int) -> Iterat
         if is_new or not tables:
             tables.append((heading, []))
         tables[-1][1].extend(before := values)
-    for heading, values in tables:
+        run = values[-1].line - values[0].line + 1
+        longest[len(tables)] = max(run, longest.get(len(tables), 0))
+    for number, (heading, values) in enumerate(tables, 1):
         kinds = _kinds(values)
         valued = [at for at, kind in enumerate(kinds) if "v" in kind]
         is_minor = values[0].letters.lstrip()[0] != "v" or values == tables[0][1][:4]
@@ -209,7 +212,7 @@ def _stacked(outline: list[Shape], left: int, right: int, fewest: int) -> Iterat
             cells = f"{column_letters(left + first + 1)}{start.line}:"
             cells += f"{column_letters(left + last)}{end}"
             names = [name for name in start.cells[first:last] if name and heading]
-            yield Block(cells, names, start.line, end - values[0].line + 1, usual)
+            yield Block(cells, names, start.line, longest[number], usual)
 
 
 def _fill_other_columns(values: list[Shape], before: list[Shape], heading: list[Shape]) -> bool:

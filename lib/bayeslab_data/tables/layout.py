@@ -5,7 +5,15 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from bayeslab_data.tables.cells import are_units, is_comment, is_unit, is_value, kind_of, uncommented
+from bayeslab_data.tables.cells import (
+    MISSING,
+    are_units,
+    is_comment,
+    is_unit,
+    is_value,
+    kind_of,
+    uncommented,
+)
 from bayeslab_data.tables.header import Header, fitted, sorted_out
 from bayeslab_data.tables.kinds import (
     VALUED,
@@ -126,7 +134,10 @@ class _Sample:
         return bool(fit) and not misfit and is_whole and not self._is_remark(row)
 
     def _are_units(self, row: Row) -> bool:
-        return are_units([row.cells[at] for at in self.used if at < len(row.cells)])
+        cells = row.cells + [""] * len(self.kinds)
+        if all(cells[at] in MISSING for at in self.valued):  # in `NA, m`, the m is a label
+            return False
+        return are_units([cells[at] for at in self.used])
 
     def _past_details(self) -> int:
         """Details such as "Rate, 100" look like data, unless the first wide row does not."""

@@ -72,11 +72,13 @@ def test_sub_names_tell_repeated_names_apart(options):
         ("Q1,Q2,Q3\nAge?,How tall?,Why?", 1, "Q1,Q2,Q3"),
         ("Drop test, bench two, Monday\nt,a,b", 2, "t,a,b"),
         ("Station,Lat,Lon\nOslo,59,10\nt,a,b", 3, "t,a,b"),
+        ("Operator,Ann\nm,V,s", 2, "m,V,s"),
+        ("Operator,Ann\nRate,100\n\nT,h,time", 4, "T,h,time"),
         ("t,400 nm,500 nm", 1, "t,400 nm,500 nm"),
         ("t,temp,temp\n,in,out", 1, "t,temp in,temp out"),
         ("# a, b\n" * 900 + "t,a,b", 901, "t,a,b"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_header_block_reads_the_same_with_its_line_or_without(header, line, names):
     expected = dict(zip(names.split(","), columns(read(XYZ)).values()))
@@ -88,6 +90,16 @@ def test_a_header_block_reads_the_same_with_its_line_or_without(header, line, na
 def test_a_merged_cell_names_each_column_under_it(top):
     table = read(f"{top}mean,sd,mean,sd\n" + rows("{},{},{},1,2"))
     assert list(table) == ["year", "Men mean", "Men sd", "Women mean", "Women sd"]
+
+
+def test_names_and_labels_that_look_like_units_are_not_taken_for_them():
+    assert list(read(f"Operator,Ann\nRate,100\n\nm,V\n{XY}")) == ["m", "V"]
+    assert columns(read("age,sex\nNA,m\n30,f\n41,m"))["sex"] == ["m", "f", "m"]
+
+
+def test_a_line_of_details_above_a_table_with_no_names_is_no_second_table():
+    table = read("Anytown\n37.7 105.9 m v\n" + rows("2016 {} {} {} 7 8"))
+    assert table.shape == (8, 6) and table["column 4"].tolist() == list(range(20, 12, -1))
 
 
 def test_a_first_or_last_row_with_a_word_for_its_input_is_data():
