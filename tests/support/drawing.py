@@ -146,7 +146,7 @@ def assert_painters_agree(picture, svg=None):
         _compare_axes(ElementTree.fromstring(f"<g>{layers[-1]}</g>"), axes, left)
         left += frame.width
     written = [text.get_text() for legend in figure.legends for text in legend.get_texts()]
-    legends = [ElementTree.fromstring(f"<g>{axes}</g>")[-1] for axes in axes_of(picture)]
+    legends = [ElementTree.fromstring(f"<g>{layers[-1]}</g>")[-1] for layers in svg]
     assert written == [text.text for legend in legends for text in legend.iter("text")]
 
 
