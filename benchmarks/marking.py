@@ -4,9 +4,10 @@ The class is spread over sheets 01 to 03. Each answer is drawn at random: the so
 mistake, a constant or the stub. Every fifth student also has a mishap, from a duplicated cell to an
 endless loop (cut off after 10 seconds), and the generator notes each exercise's true mark.
 
-Our rate is for the whole command on the whole class. nbgrader gets an easier job: a sample with no
-mishaps, since one can abort its batch. It runs as one process for each core, each in a course of
-its own, and its start-up time (a second run, with nothing left to do) is subtracted.
+Our rate is for the whole command on the whole class, with the sandbox and its proof. nbgrader
+gets an easier job: a sample with no mishaps, since one can abort its batch. It runs as one process
+for each core, each in a course of its own, and its start-up time (a second run, with nothing left
+to do) is subtracted.
 
 `python -m benchmarks.marking 30` tries a smaller class.
 """
@@ -50,6 +51,7 @@ def main(students: int = 200) -> None:
         folder = Path(name)
         deserved, ordinary = make_class(folder / "class", students)
         command = ["bayeslab", "mark", "class", "--out", "marks", "--timeout", "10"]
+        command += [f"--sheet={path.stem}" for path in SOLUTIONS]
         seconds, processor = run_together(
             [folder], [*command, "--solutions", str(SOLUTIONS[0].parent)]
         )

@@ -8,11 +8,12 @@ import contextlib
 import json
 import os
 import shutil
-import signal
 import socket
 import sys
 import traceback
 from typing import Any, NoReturn
+
+import psutil
 
 from bayeslab_tools.marking.running import guard, worker
 
@@ -20,7 +21,6 @@ from bayeslab_tools.marking.running import guard, worker
 def serve(settings: dict[str, Any]) -> None:
     orders = socket.socket(fileno=os.dup(0))
     confine = worker.prepare(settings)
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # nobody waits for a guard here
     while True:
         scratch, descriptors, *_ = socket.recv_fds(orders, 10_000, 3)
         if not scratch:  # the marker has finished, or was killed
@@ -30,6 +30,11 @@ def serve(settings: dict[str, Any]) -> None:
             _be_a_guard(settings, os.fsdecode(scratch), confine, *descriptors)
         for descriptor in descriptors:
             os.close(descriptor)
+        with contextlib.suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+    # Unless each guard is waited for, `time` leaves out what the students' code used.
+    psutil.wait_procs(psutil.Process().children(), timeout=5)
     shutil.rmtree(settings["folder"], ignore_errors=True)
 
 
@@ -43,7 +48,6 @@ def _be_a_guard(
 ) -> NoReturn:
     try:
         os.setsid()
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         os.dup2(requests, 0)
         os.dup2(replies, 1)
         os.write(news, b"%d" % os.getpid())
