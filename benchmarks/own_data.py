@@ -1,4 +1,4 @@
-"""Reading a reader's file, and lesson 10 on it.
+"""Reading a reader's file, and lesson 13 on it.
 
 The clean file has three columns of numbers and one of labels. `read_table` and `pandas.read_csv`
 read it from disk in turn. The untidy file holds the same table with a title, semicolons, decimal
@@ -34,7 +34,7 @@ def main() -> None:
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from support import lessons
 
-    lesson = lessons.Lesson(lessons.LESSONS["10"])
+    lesson = lessons.Lesson(lessons.LESSONS["13"])
     with tempfile.TemporaryDirectory() as folder:
         files = {rows: _write(Path(folder), rows) for rows in SIZES}
         report.heading("read_table")
@@ -58,14 +58,14 @@ def main() -> None:
         _exports(files)
         _workbooks(files)
 
-        report.heading("Lesson 10, on Engel's households")
+        report.heading("Lesson 13, on Engel's households")
         rows_out = map(str, itertools.count(1))
         seconds = report.median_seconds(
             lambda: lesson.names.numbers.set(leave_out=next(rows_out)), 9
         )
         report.row("leaving a row out, until three pictures are ready", f"{1e3 * seconds:.0f} ms")
 
-        report.heading("Lesson 10, from a new file to all four pictures")
+        report.heading("Lesson 13, from a new file to all four pictures")
         costs = []
         for rows, (clean, _) in files.items():
             load = partial(_load, lesson, clean)
