@@ -142,7 +142,7 @@ def test_the_current_folder_never_decides_a_mark(altered, tmp_path, monkeypatch,
     assert mark(shipped, tmp_path / "shipped")["bo"]["score"] == "13"
     # One student who has the other version is not marked down unseen.
     row = mark(shipped, out)["bo"]
-    assert (row["score"], row["review"]) == ("11", "another version of the sheet")
+    assert row["score"] == "11" and "another version of the sheet" in row["review"]
 
 
 def edit_solutions(old, new):

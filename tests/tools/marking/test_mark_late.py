@@ -14,6 +14,7 @@ from support.marking import (
     mark,
     page_text,
     read_table,
+    refusal,
     type_in,
     update,
     uploaded,
@@ -90,6 +91,13 @@ def test_moodles_words_give_the_days(words, days):
     row = mark(source, OUT, "--roster", "roster.csv", *RULE[2:])["Ann"]
     assert row["days_late"] == days
     assert read_table(OUT / "gradebook.csv")[0]["Grade"] == str(13 - 2 * int(days))
+
+
+def test_a_penalty_with_nothing_to_go_by_is_not_passed_over(capsys):
+    source = hand_in(Path("in"), {sent("ann", "02-04-09-00-00"): RIGHT})
+    assert "give --due" in refusal(capsys, source, "--out", OUT, *RULE[2:])
+    source = hand_in(Path("moodle"), {f"Ann_11_assignsubmission_file/{FILE}": RIGHT})
+    assert mark(source, OUT, *RULE)["Ann"]["review"] == "it may be late"
 
 
 def test_a_column_of_the_lecturers_own_does_not_become_a_rules():

@@ -29,8 +29,10 @@ def fill_in(row: MarksRow, record: Record) -> None:
     if row.days_found is None and row.daily_penalty:
         row.concerns.append(Concern("late by an unknown number of days", settled_by=_SETTLED_BY))
     elif not row.late and not (file.time and due):
-        came_later = row.daily_penalty and row.scheme.id in student.came_later
-        if came_later or (due and file.is_time_unreadable):
+        sheet = row.scheme.id
+        lacks_worksheet = f"moodle {sheet}" in student.ids and sheet not in student.late
+        is_unknown = lacks_worksheet or sheet in student.came_later
+        if (row.daily_penalty and is_unknown) or (due and file.is_time_unreadable):
             row.concerns.append(Concern("it may be late", bool(row.daily_penalty), _SETTLED_BY))
 
 

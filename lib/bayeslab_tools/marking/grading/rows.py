@@ -69,7 +69,8 @@ def _explain(row: MarksRow, files: list[Submission]) -> None:
             status, reason = file.trouble
             sentence = f"{file.file} was not marked: {reason}."
             row.result.note("" if row.was_marked else status, sentence)
-            if row.was_marked and row.submission and file.source != row.submission.source:
+            counted = row.submission if row.was_marked else None
+            if counted and (file.source != counted.source or file.file == counted.file):
                 row.concerns.append(Concern("a later file could not be marked"))
     if not row.result.notes and not row.was_marked:
         names = [file.parts[-1] for file in files if file.parts[-1]]

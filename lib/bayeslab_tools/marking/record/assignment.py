@@ -153,11 +153,10 @@ def settle(record: Record, known: Known, options: MarkOptions, sheets: list[str]
         ):
             _demand_agreement(record, scheme, is_first=not counted.compared)
             counted.compared, counted.release = scheme.fingerprint, release
-    if options.due:
-        _set_deadline(record, options.due, sheets)
     for name in ("late_penalty", "timeout", "memory"):
         if getattr(options, name) is not None:
             record.settings[name] = getattr(options, name)
+    _settle_deadlines(record, options.due, sheets)
     counting = [scheme for sheet, scheme in known.items() if sheet in record.assignment]
     for scheme in counting:
         source = "the shipped solutions" if scheme.is_shipped else scheme.path
@@ -186,8 +185,14 @@ def _demand_agreement(record: Record, scheme: Scheme, is_first: bool) -> None:
             )
 
 
-def _set_deadline(record: Record, due: str, sheets: list[str]) -> None:
-    if not sheets and len({each.set_with for each in record.assignment.values()}) > 1:
+def _settle_deadlines(record: Record, due: str | None, sheets: list[str]) -> None:
+    if not sheets and len({each.set_with for each in record.assignment.values()}) == 1:
+        sheets = list(record.assignment)
+    if due and not sheets:
         raise CourseError("this folder holds several assignments: say with --sheet which is --due")
-    for sheet in sheets or record.assignment:
-        record.assignment[sheet].due = due
+    for sheet in sheets:
+        counted = record.assignment[sheet]
+        counted.due = due or counted.due
+        has_times = any(file.time for file in record.hand_ins(sheet))
+        if record.settings.get("late_penalty") and has_times and not counted.due:
+            raise CourseError(f"the late penalty needs the deadline of {counted.name}: give --due")

@@ -68,8 +68,8 @@ def warn_of_keys(rows: Sequence[MarksRow]) -> None:
     )
     for (scheme, reason), count in doubted.items():
         say(
-            f"CHECK THE SOLUTIONS: {reason} of {scheme.name}. Most of the class ({count}) went "
-            "wrong in the same way, and their grades are held back."
+            f"CHECK THE SOLUTIONS: {reason} of {scheme.name}. Most of the class went wrong in "
+            f"the same way. Grades that wait for you: {count}."
         )
         say(
             f"  If it is wrong, mend {'a copy of ' if scheme.is_shipped else ''}{scheme.path} and "

@@ -18,6 +18,8 @@ def load(record: Record, options: MarkOptions, chosen: Sequence[str] = ()) -> Ro
     roster = gradebooks.of(record.settings["roster"]) if "roster" in record.settings else None
     if options.column and not isinstance(roster, gradebooks.Canvas):
         raise CourseError("--column needs Canvas's gradebook as the --roster")
+    if roster:
+        roster.history = record.settings.setdefault("uploaded", {})
     return roster
 
 
