@@ -171,3 +171,33 @@ def test_canvas_gets_no_empty_cell_from_a_folder_that_fills_two_columns(capsys):
     canvas.follow(capsys.readouterr().out, OUT)
     ours = {(51, 71): 13, (51, 72): 11, (52, 71): 13, (53, 72): 11}
     assert canvas.grades == ours | {(52, 72): 7, (53, 71): 8}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2))
+def test_any_order_of_resubmissions_and_changes_on_the_platform(seed, capsys):
+    """A grade that a person changed there stands, and every other follows the latest work."""
+    rng = random.Random(seed)
+    moodle = Moodle({id: Participant(f"Student {id}") for id in (11, 12, 13)}, GERMAN, maximum=16)
+    canvas = Canvas({id: f"s{id}" for id in (11, 12, 13)}, {71: ("Sheet 1", 16)})
+    expected, by_hand = {}, set()
+    for turn in range(5):
+        if expected and turn % 2:
+            changed = rng.choice(sorted(expected))
+            by_hand.add(changed)
+            expected[changed] = canvas.grades[changed, 71] = turn
+            moodle.grade_by_hand(changed, turn)
+        id, changes = rng.choice([11, 12, 13]), rng.choice([{}, {2: NOT_NORMALISED}])
+        work = {id: filled(changes, before=[f"attempt = {turn}"])}
+        if id not in by_hand:
+            expected[id] = 11 if changes else 13
+        for platform, roster, source in [
+            (moodle, moodle.worksheet(), from_moodle(moodle, work, f"moodle {turn}")),
+            (canvas, canvas.export(), from_canvas(work, f"canvas {turn}")),
+        ]:
+            ROSTER.write_bytes(roster)
+            out = Path(type(platform).__name__)
+            mark(source, out, "--roster", ROSTER)
+            platform.follow(capsys.readouterr().out, out)
+        assert {id: grade for id, grade in moodle.grades.items() if grade} == expected
+        assert canvas.grades == {(id, 71): grade for id, grade in expected.items()}
