@@ -85,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         is_whole = filling.fill(
             folder,
-            filling.Request(
+            filling.StartOptions(
                 # Not resolved, since a link may be pointed at each week's edition.
                 source=os.path.abspath(args.source.expanduser()) if args.source else None,
                 lessons=args.lessons,
@@ -119,9 +119,6 @@ def _open_lab(folder: Path, first_lesson: Path, options: list[str]) -> None:
     # Jupyter refuses to run as root, the usual user of a container, unless it is told to.
     if hasattr(os, "geteuid") and os.geteuid() == 0 and not is_given("allow-root", "allow_root"):
         defaults.append("--allow-root")
-    # An upload of one's own data is one message. Jupyter drops those over 10 MB; read_table takes 50.
-    if not is_given("tornado_settings"):
-        defaults.append("--ServerApp.tornado_settings={'websocket_max_message_size': 55_000_000}")
     # The environment need not be activated: its programs and its kernel still come first.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")

@@ -6,9 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from nbformat.v4 import new_markdown_cell
 
-from bayeslab_tools import edits, notebook_files
-from bayeslab_tools.handout import copy_record, merging, pairing
+from bayeslab_tools import edits, identity, notebook_files
+from bayeslab_tools.handout import copy_record, merging, pairing, versions
 from bayeslab_tools.sheets import generate, keys
 from support.copies import snapshot
 from support.editions import (
@@ -19,6 +20,7 @@ from support.editions import (
     reword,
     sources,
     start,
+    write,
 )
 from support.lessons import NOTEBOOKS
 from support.marking import mark, read_table
@@ -127,6 +129,30 @@ def test_a_students_copy_of_such_a_handout_goes_on_getting_its_updates(second):
         start("mine", "--update")
         assert Path("mine/02_two.ipynb").exists() == (lessons == "1,2,20")
         assert sources(Path("mine/01_one.ipynb"))[-1] == sources(Path("edition/01_one.ipynb"))[-1]
+
+
+def test_a_copy_of_the_shipped_course_follows_its_new_order(tmp_path):
+    """The copy is put together as 0.2 left it: old names, no ids, and numbers for --lessons."""
+    record, now = {"format": 1, "files": {}, "cells": {}, "lessons": "7-8"}, {}
+    for path in NOTEBOOKS.glob("**/*.ipynb"):
+        notebook = notebook_files.read(path)
+        first = [*identity.former_names(notebook, path), path.stem][0]
+        if (
+            first in ("07_evidence_and_prediction", "08_bayes_risk")
+            and "solutions" not in path.parts
+        ):
+            name = path.relative_to(NOTEBOOKS).with_stem(first).as_posix()
+            now[path.relative_to(NOTEBOOKS).as_posix()] = name
+            record["files"][name] = edits.fingerprint(cell.source for cell in notebook.cells)
+            lines = [f"{c.digest} {c.id} {c.grade_id}" for c in versions.of(notebook).cells]
+            record["cells"][name] = [lines]
+            write(tmp_path / name, [*notebook.cells, new_markdown_cell(f"My work in {name}")])
+    (tmp_path / copy_record.NAME).write_text(json.dumps(record))
+    for _ in range(2):
+        start(tmp_path, "--update")
+        assert {name for name in snapshot(tmp_path) if name.count(".") == 1} == set(now)
+    assert len(now) == 4 and all(new != old for new, old in now.items())
+    assert all(sources(tmp_path / new)[-1] == f"My work in {old}" for new, old in now.items())
 
 
 def test_a_record_of_one_digest_for_each_file_is_enough_to_merge_a_lesson(tmp_path):

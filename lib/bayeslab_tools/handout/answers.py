@@ -32,7 +32,7 @@ class Numbering:
     """How the questions of a student's sheet are numbered in the course's new one."""
 
     def __init__(
-        self, mine: NotebookNode, theirs: NotebookNode, base: Sequence[versions.Cell]
+        self, mine: NotebookNode, theirs: NotebookNode, base: Sequence[versions.CellDigests]
     ) -> None:
         self._old, self._new = seen.questions_in(_cells(mine)), seen.questions_in(_cells(theirs))
         headings = seen.headings(_cells(theirs))
@@ -118,7 +118,7 @@ class Numbering:
                 continue
             id = now.id or then.id or sheet_without_ids.question_id(now)
             then, now = (sheet_without_ids.with_ids(each, id) for each in (then, now))
-            if deals.digest(then) == deals.digest(now):
+            if deals.deal_of(then) == deals.deal_of(now):
                 continue
             # For practice, a corrected question matters more than an answer to the faulty one.
             may_stay = then.personal == now.personal and (
@@ -140,7 +140,7 @@ class Numbering:
 def _cell_ids(
     mine: NotebookNode,
     theirs: NotebookNode,
-    base: Sequence[versions.Cell],
+    base: Sequence[versions.CellDigests],
     now: dict[str, outline.Heading],
 ) -> dict[str, str]:
     """Follow each exercise's id, since an author who cuts and pastes it renews its cells' ids.

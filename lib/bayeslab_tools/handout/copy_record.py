@@ -8,7 +8,7 @@ from typing import Any
 from bayeslab_data import writing
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout.selection import Selection
-from bayeslab_tools.handout.versions import Cell, Version
+from bayeslab_tools.handout.versions import CellDigests, Version
 from bayeslab_tools.migrations import start_record
 
 NAME = ".bayeslab-start.json"
@@ -66,7 +66,7 @@ def _checked(stored: dict[str, Any]) -> CopyRecord:
     texts = [record.source or "", record.selection.typed if record.selection else ""]
     for entry, each in zip(record.files, stored["files"]):
         entry.versions = [
-            Version(**version | {"cells": [Cell(**c) for c in version["cells"]]})
+            Version(**version | {"cells": [CellDigests(**c) for c in version["cells"]]})
             for version in each["versions"]
         ]
         texts += [entry.name, entry.id, entry.digest]

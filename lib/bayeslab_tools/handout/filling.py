@@ -41,7 +41,7 @@ class NoSource(CourseError):
 
 
 @dataclass(frozen=True)
-class Request:
+class StartOptions:
     source: str | None
     lessons: str | None
     solutions: bool
@@ -50,48 +50,48 @@ class Request:
     is_for_others: bool  # a folder was named, and is not to be opened
 
 
-def fill(folder: Path, request: Request) -> bool:
+def fill(folder: Path, options: StartOptions) -> bool:
     """Make or update the copy, and say whether every file could be taken."""
     try:
         record = copy_record.read(folder) or CopyRecord()
     except CourseError as error:
         raise NoSource(error) from None
-    source = request.source or record.source
-    if request.update and not (source or record.files or contents.notebooks(folder)):
+    source = options.source or record.source
+    if options.update and not (source or record.files or contents.notebooks(folder)):
         raise CourseError(f"there is no copy to update in {folder}: name the folder that has yours")
-    if not request.source and record.is_handout:
-        return _stay(folder, request, _HANDOUT)
-    if not request.source and source and not _can_be_read(source):
+    if not options.source and record.is_handout:
+        return _stay(folder, options, _HANDOUT)
+    if not options.source and source and not _can_be_read(source):
         if record.may_be_handout:
-            return _stay(folder, request, "The folder that it came from is not there now.")
+            return _stay(folder, options, "The folder that it came from is not there now.")
         raise NoSource(
             f"this copy came from {source}, which is not there now: give its new place as --from"
         )
     with editions.opened(Path(source or notebook_files.course_folder())) as course:
         if course.resolve() == folder:
-            if request.source:
+            if options.source:
                 raise CourseError(f"{course} is the source itself: name a folder for the copy")
             return True
         edition = Edition(course)
         copy = Copy(folder, record, edition)
         if record.is_handout and edition.is_handout and edition.record and edition.record.selection:
             record.selection = None  # a student works in last week's handout, and has this week's
-        if not request.source and source and _leads_to_a_master(copy, edition):
+        if not options.source and source and _leads_to_a_master(copy, edition):
             record.source, record.is_handout, record.may_be_handout = None, True, False
             with contextlib.suppress(OSError):  # a student may only be able to read it
                 record.save(folder)
-            return _stay(folder, request, "It came from a master copy, which it has now forgotten.")
-        names = _wanted(copy, edition, request)
-        restore = [_named(word, copy, edition, names) for word in request.restore]
-        if request.source:
-            _remember(record, request, edition, names)
-        copy.take([name for name in names if name in edition.files], request.update, restore)
-        if request.source and (strays := editions.left_out(course)):
+            return _stay(folder, options, "It came from a master copy, which it has now forgotten.")
+        names = _wanted(copy, edition, options)
+        restore = [_named(word, copy, edition, names) for word in options.restore]
+        if options.source:
+            _remember(record, options, edition, names)
+        copy.take([name for name in names if name in edition.files], options.update, restore)
+        if options.source and (strays := editions.left_out(course)):
             copy.report["left out"] = strays
     for name, remark in edition.files.remarks.items():
-        if request.solutions and name not in edition.files:
+        if options.solutions and name not in edition.files:
             copy.report.setdefault("remarks", []).append(f"{name.as_posix()}: {remark}")
-    _report(copy, source, request)
+    _report(copy, source, options)
     refused = [why for name, why in edition.files.refused.items() if name in names]
     if refused:
         print("These could not be taken from the course:", *refused, sep="\n  ", file=sys.stderr)
@@ -103,8 +103,8 @@ def _can_be_read(source: str) -> bool:
     return os.path.isabs(source) and os.access(source, os.R_OK)
 
 
-def _stay(folder: Path, request: Request, why: str) -> bool:
-    if request.restore:
+def _stay(folder: Path, options: StartOptions, why: str) -> bool:
+    if options.restore:
         raise CourseError(f"nothing can be restored in {folder}. {why} {_NO_WAY_BACK}")
     print(f"Your copy of the course is in {folder}", why, _NO_WAY_BACK, sep="\n")
     return True
@@ -121,15 +121,17 @@ def _leads_to_a_master(copy: Copy, edition: Edition) -> bool:
     return edition.withholds([n for n in chosen if has_solutions or n.parts[0] != "solutions"])
 
 
-def _remember(record: CopyRecord, request: Request, edition: Edition, names: list[Path]) -> None:
+def _remember(
+    record: CopyRecord, options: StartOptions, edition: Edition, names: list[Path]
+) -> None:
     """A copy remembers its source, unless that would lead a student to the master copy."""
     # The manual's command for a handout makes one, even if the source holds nothing back as yet.
     is_first = not (record.files or edition.is_handout)
-    is_new_week = request.lessons and (record.may_be_handout or record.source != request.source)
-    is_handing_out = request.is_for_others and request.update and (is_first or is_new_week)
+    is_new_week = options.lessons and (record.may_be_handout or record.source != options.source)
+    is_handing_out = options.is_for_others and options.update and (is_first or is_new_week)
     is_still_one = record.is_handout and not edition.is_handout
     record.is_handout = bool(is_handing_out or is_still_one or edition.withholds(names))
-    record.source = None if record.is_handout else request.source
+    record.source = None if record.is_handout else options.source
     record.may_be_handout = False
 
 
@@ -156,11 +158,11 @@ def _selected(copy: Copy, edition: Edition) -> list[Path]:
     return [name for name in names if name in kept or name not in ids]
 
 
-def _wanted(copy: Copy, edition: Edition, request: Request) -> list[Path]:
+def _wanted(copy: Copy, edition: Edition, options: StartOptions) -> list[Path]:
     record = copy.record
-    if request.lessons is not None:
+    if options.lessons is not None:
         before = record.selection.chosen if record.selection else {}
-        record.selection = selection.Selection(request.lessons)
+        record.selection = selection.Selection(options.lessons)
         record.selection.vacant = sorted(record.selection.numbers())
         for name, entry in list(copy.entries.items()):  # asked for anew, a deleted one comes back
             if before.get(entry.id) is False and not copy.has(entry):
@@ -170,8 +172,8 @@ def _wanted(copy: Copy, edition: Edition, request: Request) -> list[Path]:
         name
         for name in _selected(copy, edition)
         if name.parts[0] != "solutions"
-        or request.solutions
-        or ((request.update or request.restore) and name in copy.entries)
+        or options.solutions
+        or ((options.update or options.restore) and name in copy.entries)
     ]
 
 
@@ -190,7 +192,7 @@ def _named(word: str, copy: Copy, edition: Edition, names: list[Path]) -> Path:
     raise CourseError(f"the course has no file {word} to restore{hint}")
 
 
-def _report(copy: Copy, source: str | None, request: Request) -> None:
+def _report(copy: Copy, source: str | None, options: StartOptions) -> None:
     kinds = dict(copy.report)
     origin = f" from {source}" if source else ""
     if kinds.keys() - {"left out", "remarks"} == {"added"}:
@@ -199,7 +201,7 @@ def _report(copy: Copy, source: str | None, request: Request) -> None:
         print(f"Your copy of the course{origin} is in {copy.folder}")
         if not kinds.keys() & {"added", "restored", "repaired", "renamed", "updated", "merged"}:
             nothing = "Nothing was added" if "deleted" in kinds else "Nothing was missing"
-            print(nothing + (", and nothing was updated." if request.update else "."))
+            print(nothing + (", and nothing was updated." if options.update else "."))
     for kind, heading in _HEADINGS.items():
         if kind in kinds:
             print(heading, *kinds[kind], sep="\n  ")
@@ -208,12 +210,12 @@ def _report(copy: Copy, source: str | None, request: Request) -> None:
     if kinds.keys() & {"updated", "merged", "restored"}:
         print("If one of these is open in JupyterLab, choose File > Reload Notebook from Disk.")
     is_behind = kinds.keys() & {"outdated", "both", "waiting"}
-    if is_behind and not request.update:
+    if is_behind and not options.update:
         print("To get the new versions, with your work carried over, add --update.")
-    if (is_behind and request.update) or kinds.keys() & {"unknown", "deleted"}:
+    if (is_behind and options.update) or kinds.keys() & {"unknown", "deleted"}:
         print("To get the course's version of a file, add --restore FILE. Yours is kept.")
     if copy.record.is_handout:
         print(_HANDOUT, "Give --from each time.")
         backups = sorted(path.name for path in copy.folder.rglob("*.edited-*"))
-        if backups and request.is_for_others:
+        if backups and options.is_for_others:
             print("Before you share it, move out these old files:", *backups, sep="\n  ")

@@ -16,7 +16,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from bayeslab_tools.handout import answers, outgoing, pairing, three_way, versions
-from bayeslab_tools.handout.pairing import Row
+from bayeslab_tools.handout.pairing import PairedCell
 from bayeslab_tools.migrations import start_record
 from bayeslab_tools.sheets import markers, outline
 
@@ -62,7 +62,7 @@ class _Merge:
                 cell.source, self._remarks = numbering.tutor(cell.source)
         before = _code(self._mine)
         own, course = pairing.rows(self._base, self._mine.cells, self._theirs.cells)
-        after: dict[Row | None, list[NotebookNode]] = {}  # what only the reader has
+        after: dict[PairedCell | None, list[NotebookNode]] = {}  # what only the reader has
         anchor = None
         for row in own:
             if row.theirs:
@@ -79,7 +79,7 @@ class _Merge:
         self._tidy(before)
         return self._merged
 
-    def _wanted(self, course: list[Row]) -> list[Row]:
+    def _wanted(self, course: list[PairedCell]) -> list[PairedCell]:
         """The course's cells, without those that the reader deleted or that belong among them."""
         wanted = []
         for position, row in enumerate(course):
@@ -95,11 +95,11 @@ class _Merge:
                 wanted.append(row)
         return wanted
 
-    def _in_order(self, own: list[Row], course: list[Row]) -> list[Row]:
+    def _in_order(self, own: list[PairedCell], course: list[PairedCell]) -> list[PairedCell]:
         """In the order of whoever has moved cells."""
         places = {id(cell): place for place, cell in enumerate(self._base)}
 
-        def has_moved(rows: list[Row]) -> bool:
+        def has_moved(rows: list[PairedCell]) -> bool:
             order = [places[id(row.base)] for row in rows if row.base and row.mine and row.theirs]
             return order != sorted(order)
 
@@ -112,7 +112,7 @@ class _Merge:
                 ordered.insert(ordered.index(course[position - 1]) + 1 if position else 0, row)
         return ordered
 
-    def _own(self, cell: NotebookNode, base: versions.Cell | None) -> list[NotebookNode]:
+    def _own(self, cell: NotebookNode, base: versions.CellDigests | None) -> list[NotebookNode]:
         """A cell that the reader added, or that the course has removed."""
         if not cell.source.strip() or (self._is_sheet and answers.is_blank(cell)):
             return []
@@ -138,7 +138,7 @@ class _Merge:
                 cell.id = uuid.uuid4().hex[:8]
         return [cell, self._note(cell, _WITHDRAWN)] if is_withdrawn else [cell]
 
-    def _shared(self, row: Row) -> list[NotebookNode]:
+    def _shared(self, row: PairedCell) -> list[NotebookNode]:
         """One of the course's cells with the reader's changes, and any note on it."""
         mine, theirs = row.mine, row.theirs
         assert theirs
@@ -157,7 +157,7 @@ class _Merge:
         return [cell, *notes]
 
     def _source(
-        self, base: versions.Cell | None, mine: NotebookNode, theirs: NotebookNode
+        self, base: versions.CellDigests | None, mine: NotebookNode, theirs: NotebookNode
     ) -> str | None:
         """The merged text, or None in a conflict."""
         if mine.source == theirs.source and not pairing.role(theirs):
@@ -221,7 +221,7 @@ class _Merge:
             taken.add(cell.id)
 
 
-def _is_in_a_deleted_section(course: list[Row], position: int) -> bool:
+def _is_in_a_deleted_section(course: list[PairedCell], position: int) -> bool:
     """Whether a new cell stands among deleted ones, under a heading that was deleted too."""
     below = next((row for row in course[position:] if row.base), None)
     for row in reversed(course[: position + 1]):
@@ -233,14 +233,14 @@ def _is_in_a_deleted_section(course: list[Row], position: int) -> bool:
     return False
 
 
-def _is_unchanged(cell: NotebookNode, base: versions.Cell) -> bool:
+def _is_unchanged(cell: NotebookNode, base: versions.CellDigests) -> bool:
     own = versions.of_cell(cell)
     added = (own.settings or {}).keys() - (base.settings or own.settings or {}).keys()
     return own.digest == base.digest and not added
 
 
 def _with_settings(
-    base: versions.Cell | None, mine: NotebookNode, theirs: NotebookNode, keep_labels: bool
+    base: versions.CellDigests | None, mine: NotebookNode, theirs: NotebookNode, keep_labels: bool
 ) -> NotebookNode:
     """A cell with the type and each item of metadata of whoever has changed it."""
     own, merged = versions.settings(mine), versions.settings(theirs)

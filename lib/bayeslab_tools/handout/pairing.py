@@ -15,10 +15,10 @@ from bayeslab_tools.sheets import outline
 
 
 @dataclass(eq=False)
-class Row:
+class PairedCell:
     """One cell, in each of the three notebooks that has it."""
 
-    base: versions.Cell | None = None
+    base: versions.CellDigests | None = None
     mine: NotebookNode | None = None
     theirs: NotebookNode | None = None
 
@@ -32,19 +32,21 @@ def role(cell: NotebookNode) -> str:
 
 
 def rows(
-    base: Sequence[versions.Cell], mine: Sequence[NotebookNode], theirs: Sequence[NotebookNode]
-) -> tuple[list[Row], list[Row]]:
+    base: Sequence[versions.CellDigests],
+    mine: Sequence[NotebookNode],
+    theirs: Sequence[NotebookNode],
+) -> tuple[list[PairedCell], list[PairedCell]]:
     """The rows in the reader's order, and in the course's. A cell that both have is in both."""
-    shared = [Row(cell) for cell in base]
+    shared = [PairedCell(cell) for cell in base]
     own, course = [], []
     for cell, place in zip(theirs, _places(theirs, base, is_readers=False)):
-        course.append(Row() if place is None else shared[place])
+        course.append(PairedCell() if place is None else shared[place])
         course[-1].theirs = cell
     for cell, place in zip(mine, _places(mine, base, is_readers=True)):
-        own.append(Row() if place is None else shared[place])
+        own.append(PairedCell() if place is None else shared[place])
         own[-1].mine = cell
 
-    def join(position: int, row: Row) -> None:
+    def join(position: int, row: PairedCell) -> None:
         row.mine, row.base = own[position].mine, own[position].base or row.base
         own[position] = row
 
@@ -84,12 +86,12 @@ def rows(
 
 
 def _places(
-    cells: Sequence[NotebookNode], base: Sequence[versions.Cell], is_readers: bool
+    cells: Sequence[NotebookNode], base: Sequence[versions.CellDigests], is_readers: bool
 ) -> list[int | None]:
     """For each cell, its position in `base`, if it was there."""
     known = [versions.of_cell(cell) for cell in cells]
     counts = Counter(cell.digest for cell in base)
-    tests: list[Callable[[versions.Cell, versions.Cell], object]] = [
+    tests: list[Callable[[versions.CellDigests, versions.CellDigests], object]] = [
         lambda now, then: now.id and now.id == then.id,
         # A grade id holds the exercise's number, which only the course changes.
         lambda now, then: is_readers and now.grade_id and now.grade_id == then.grade_id,
@@ -107,7 +109,7 @@ def _places(
     return places
 
 
-def _is_mostly_the_same(now: versions.Cell, then: versions.Cell) -> bool:
+def _is_mostly_the_same(now: versions.CellDigests, then: versions.CellDigests) -> bool:
     a, b = (set((cell.pieces or "").split()) for cell in (now, then))
     return 2 * len(a & b) > max(len(a), len(b), 2)
 

@@ -15,7 +15,7 @@ _NOTHING: tuple[Any, ...] = ([], {}, {"slide_type": ""}, {"slide_type": "-"})
 
 
 @dataclass(frozen=True)
-class Cell:
+class CellDigests:
     digest: str  # of its text and its slide type
     id: str
     grade_id: str = ""
@@ -26,7 +26,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Version:
-    cells: list[Cell] = field(default_factory=list)
+    cells: list[CellDigests] = field(default_factory=list)
     outputs: str = ""
     mark: str = ""  # of the metadata by which a file shows that it grew from this version
 
@@ -42,9 +42,9 @@ def of(notebook: NotebookNode) -> Version:
     return Version(cells, outputs(notebook), mark(notebook))
 
 
-def of_cell(cell: NotebookNode) -> Cell:
-    return Cell(
-        digest(cell.source, slide_type(cell)),
+def of_cell(cell: NotebookNode) -> CellDigests:
+    return CellDigests(
+        cell_digest(cell.source, slide_type(cell)),
         cell.get("id", ""),
         cell.metadata.get("nbgrader", {}).get("grade_id", ""),
         " ".join(three_way.digests(pieces(cell))),
@@ -64,7 +64,7 @@ def origin(mine: NotebookNode, handed_out: list[Version]) -> Version | None:
     )
 
 
-def digest(source: str, slide: str) -> str:
+def cell_digest(source: str, slide: str) -> str:
     return edits.digest(f"{slide} {source}".encode(errors="replace"), 8)
 
 

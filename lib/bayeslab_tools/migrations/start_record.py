@@ -65,7 +65,9 @@ def _table(name: str) -> Any:
 
 def _version(lines: list[str]) -> versions.Version:
     cells = (line.split(" ", 2) for line in lines)
-    return versions.Version([versions.Cell(digest, id, grade_id) for digest, id, grade_id in cells])
+    return versions.Version(
+        [versions.CellDigests(digest, id, grade_id) for digest, id, grade_id in cells]
+    )
 
 
 def version_from(
@@ -82,7 +84,9 @@ def version_from(
     return None
 
 
-def completed(base: versions.Cell, mine: NotebookNode, theirs: NotebookNode) -> versions.Cell:
+def completed(
+    base: versions.CellDigests, mine: NotebookNode, theirs: NotebookNode
+) -> versions.CellDigests:
     """`base` with its lines and its metadata, if they can be worked out."""
     if base.pieces is not None:
         return base
@@ -91,12 +95,14 @@ def completed(base: versions.Cell, mine: NotebookNode, theirs: NotebookNode) -> 
     blends = _blends(*(three_way.pieces(cell.source, is_code) for cell in (mine, theirs)))
     for text in map(three_way.joined, itertools.islice(blends, _MOST_TEXTS)):
         for slide in {*slides, ""}:
-            if versions.digest(text, slide) == base.digest:
+            if versions.cell_digest(text, slide) == base.digest:
                 return _original(text, slide, mine, theirs)
     return base
 
 
-def _original(text: str, slide: str, mine: NotebookNode, theirs: NotebookNode) -> versions.Cell:
+def _original(
+    text: str, slide: str, mine: NotebookNode, theirs: NotebookNode
+) -> versions.CellDigests:
     """Metadata that only the reader has is taken for theirs, except for the folding of a cell."""
     cell = copy.deepcopy(mine if mine.source == text != theirs.source else theirs)
     cell.source = text

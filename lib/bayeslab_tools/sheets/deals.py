@@ -15,7 +15,8 @@ from bayeslab_tools import edits
 from bayeslab_tutor.questions import Question
 
 
-def digest(question: Question) -> str:
+def deal_of(question: Question) -> str:
+    """A digest of its deal."""
     numbers = sorted(set(re.findall(r"\{\{.*?\}\}|\d+(?:\.\d+)?", question.text)))
     terms = [question.dealt_as, question.givens, question.usable, question.precision, numbers]
     return edits.digest(
@@ -88,7 +89,7 @@ def asks_the_same(now: Question, then: Question) -> bool:
 
 def as_seen(now: Question, then: Question) -> Question:
     """The question with the deal that it had `then`, and with all later corrections that fit."""
-    if digest(now) == digest(then):
+    if deal_of(now) == deal_of(then):
         return now
     if not asks_the_same(now, then):
         return replace(then, number=now.number, points=now.points)

@@ -78,14 +78,16 @@ def _add_ids(recorded: list[dict[str, Any]], notebook: NotebookNode, sheet: str)
         for stored, question in zip(side["questions"], new):
             for name in ("id", "dealt_as", "option_ids", "shuffled_as"):
                 stored[name] = getattr(question, name)
-    current = {(question.id, deals.digest(question)) for question in new}
-    earlier = {(q.id, deals.digest(q)): q for q in old if q.points}
+    current = {(question.id, deals.deal_of(question)) for question in new}
+    earlier = {(q.id, deals.deal_of(q)): q for q in old if q.points}
     complete["sheet"] = sheet
     complete["earlier"] = [asdict(q) for deal, q in earlier.items() if deal not in current]
     return [
         q.number
         for q in new
-        if q.id in before and before[q.id].points and deals.digest(before[q.id]) != deals.digest(q)
+        if q.id in before
+        and before[q.id].points
+        and deals.deal_of(before[q.id]) != deals.deal_of(q)
     ]
 
 

@@ -61,11 +61,11 @@ def _as_shown(
     if shown is None:  # the tutor's cell was deleted or damaged
         is_changed = any(each.id == now.id for each in earlier)
         return now, _UNKNOWN if is_changed else ""
-    deal = deals.digest(sheet_without_ids.with_ids(shown, now.id))
-    if deal == deals.digest(now):
+    deal = deals.deal_of(sheet_without_ids.with_ids(shown, now.id))
+    if deal == deals.deal_of(now):
         return now, ""
     for then in reversed(earlier):
-        if then.id == now.id and deals.digest(then) == deal:
+        if then.id == now.id and deals.deal_of(then) == deal:
             question = deals.with_easier_precision(deals.as_seen(now, then), now)
             if deals.asks_the_same(now, then):
                 return question, ""
@@ -125,7 +125,7 @@ def questions_in(cells: Cells) -> dict[str, Question]:
         with contextlib.suppress(*_DAMAGE):
             questions = [Question(**each) for each in stored["questions"]]
             for question in questions:  # this fails if a field is of the wrong type
-                deals.digest(sheet_without_ids.with_ids(question, "" + question.number))
+                deals.deal_of(sheet_without_ids.with_ids(question, "" + question.number))
             return {question.number: question for question in questions}
     return {}
 
