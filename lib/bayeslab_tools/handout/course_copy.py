@@ -153,12 +153,12 @@ class Copy:
     def _update(self, name: Path, entry: Entry, present: bytes, kind: str) -> tuple[str, str]:
         mine, theirs = tracking.parsed(present), self._edition.notebooks.get(name)
         if edits.digest(present) == entry.written or (not theirs and kind == "outdated"):
-            return self._replace(name, entry, keep=False)
+            return self._take_whole(name, entry, keep=False)
         if not (mine and theirs):
             return kind, ""
         base = versions.origin(mine, entry.versions)
         if not base and kind in ("same", "outdated"):
-            return self._replace(name, entry, self._has_results(name, entry, mine))
+            return self._take_whole(name, entry, self._has_results(name, entry, mine))
         base = base or start_record.version_from(entry.digest, mine, theirs)
         is_edited = not (base and base.says_the_same(versions.of(mine)))
         is_news = not base.says_the_same(versions.of(theirs)) if base else kind == "both"
@@ -175,7 +175,7 @@ class Copy:
                 generate.label(mine, name.stem)
         merged = merging.merge(mine, theirs, base)
         if versions.of(merged.notebook).says_the_same(versions.of(theirs)):
-            return self._replace(name, entry, not base or self._has_results(name, entry, mine))
+            return self._take_whole(name, entry, not base or self._has_results(name, entry, mine))
         kept = notebook_files.keep_copy(self.folder / entry.path)
         notebook_files.write(merged.notebook, self.folder / entry.path)
         self._note(name, merged.notebook)
@@ -189,7 +189,7 @@ class Copy:
         shown = versions.outputs(mine)
         return shown not in ("", *known) and not start_record.were_shipped(shown)
 
-    def _replace(self, name: Path, entry: Entry, keep: bool) -> tuple[str, str]:
+    def _take_whole(self, name: Path, entry: Entry, keep: bool) -> tuple[str, str]:
         path, remark = self.folder / entry.path, ""
         if keep:
             remark = f" (your results are in {notebook_files.keep_copy(path).name})"

@@ -221,6 +221,20 @@ def test_a_mended_solution_also_marks_those_who_hold_earlier_numbers(master):
     assert verdicts() == ALL_RIGHT
 
 
+@pytest.mark.parametrize(
+    ("then", "now", "kind"), [(1, 3, "correct"), (3, 1, "correct"), (3, 2, "wrong")]
+)
+def test_the_easier_of_two_precisions_counts(master, then, now, kind):
+    reword(SOLUTIONS, "the_sum, givens", f"the_sum, places={then}, givens")
+    refresh(SOLUTIONS)
+    start("mine", "--from", master)
+    sit(SHEET)
+    reword(SHEET, "\ncheck(1,", " + 0.04\ncheck(1,")
+    reword(SOLUTIONS, f"places={then}", f"places={now}")
+    refresh(SOLUTIONS)
+    assert verdicts()["sum"] == kind
+
+
 def test_numbers_that_the_solutions_never_gave_are_not_believed(master):
     start("mine", "--from", master)
     (packed,) = sheet_format.packed_in(sources(SHEET)[1])
@@ -262,13 +276,13 @@ def test_a_tab_that_saves_over_an_update_does_not_lose_a_new_question(saw):
 
 
 @pytest.mark.slow
-def test_the_marker_gives_full_marks_with_and_without_the_update(saw):
+def test_the_marker_gives_the_same_marks_with_and_without_the_update(saw):
     Path("class/early").mkdir(parents=True)
     shutil.copy(SHEET, "class/early")
-    rearrange(SOLUTIONS, ["Even", "sum", "product"])
+    rearrange(SOLUTIONS, ["square", "Even", "product"])
     reword(SOLUTIONS, "range(2, 30)", "range(5, 25)")
     reword(SOLUTIONS, "One half.", "0.5")
     update()
     shutil.copytree(SHEET.parent, "class/late", ignore=shutil.ignore_patterns("*.edited-*"))
     rows = mark(Path("class"), Path("marks"), "--solutions", SOLUTIONS.parent)
-    assert [(row["score"], row["max_score"]) for row in rows.values()] == [("6", "6")] * 2
+    assert [(row["score"], row["max_score"]) for row in rows.values()] == [("4", "6")] * 2
