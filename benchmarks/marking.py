@@ -186,10 +186,12 @@ def run_together(folders: Sequence[Path], command: Sequence[str]) -> tuple[float
     """Run `python -m command` in all the folders at once. Return seconds and processor seconds."""
     start, used = time.perf_counter(), sum(os.times()[2:4])
     running = []
+    # nbgrader runs `alembic`, which is not on the path unless the environment was activated.
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for folder in folders:
         with (folder / "log.txt").open("w") as log:
             words = [sys.executable, "-m", *command]
-            running.append(subprocess.Popen(words, cwd=folder, stdout=log, stderr=log))
+            running.append(subprocess.Popen(words, cwd=folder, stdout=log, stderr=log, env=env))
     for folder, code in zip(folders, [process.wait() for process in running]):
         if code:
             sys.exit((folder / "log.txt").read_text(encoding="utf-8", errors="replace"))

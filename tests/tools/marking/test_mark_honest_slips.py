@@ -49,10 +49,11 @@ def sit(tmp_path_factory):
             one.source, two.source, coded.source = q1, q2.replace("@", letter), code
             one.cell_type = kind
             cells = [Cell(cell.cell_type, cell.source, cell.id) for cell in sheet.cells]
-            result = examine(cells, scheme, launcher, threading.Event(), **more)
+            result = examine(cells, more.pop("scheme", scheme), launcher, threading.Event(), **more)
             result.lost = [n for n, each in result.verdicts.items() if each["kind"] != "correct"]
             return result
 
+        sit.folder = folder
         yield sit
 
 
@@ -159,6 +160,16 @@ def test_a_file_cannot_be_put_outside_the_scratch_folder(tmp_path):
 def test_a_corrected_id_replaces_the_typed_one(sit):
     result = sit(student_id=" Other ")
     assert result.student_id == "other" and "answer_1" in result.lost
+
+
+@pytest.mark.slow
+def test_a_function_that_the_lecturer_has_renamed_keeps_its_mark(sit, tmp_path):
+    solutions = (sit.folder / "solutions/20_test.ipynb").read_text(encoding="utf-8")
+    renamed = re.sub(r"\bprobability(?=[(,)])", "from_odds", solutions)
+    (tmp_path / "20_test.ipynb").write_text(renamed, encoding="utf-8")
+    result = sit(scheme=Scheme(tmp_path / "20_test.ipynb"))
+    assert "from_odds" in result.verdicts
+    assert (result.lost, result.review) == ([], [])
 
 
 def test_the_same_slip_is_described_in_the_same_way(sit):

@@ -68,7 +68,7 @@ class Server(ThreadingHTTPServer):
     def exchange(self, question: str, edits: list[view.Edit]) -> bytes:
         """Save the edits, if any. Reply with what became of them, and the marks as they stand."""
         with self._turn, scoring.opened(self._out) as marks:
-            refused = [view.enter(marks, question, edit) for edit in edits]
+            refused = view.enter(marks, question, edits)
             if not all(refused):
                 marks.save()
                 self._publish_at = time.monotonic() + PAUSE_SECONDS

@@ -96,9 +96,14 @@ def saved(marks: Marks, question: str) -> dict[str, dict[str, str]]:
     }
 
 
-def enter(marks: Marks, question: str, edit: Edit) -> str:
-    """Why the edit was refused, or "" if it is in the record."""
-    if not (found := _answers(marks, question).get(edit.key)):
+def enter(marks: Marks, question: str, typed: list[Edit]) -> list[str]:
+    """For each edit, why it was refused, or "" if it is in the record."""
+    answers = _answers(marks, question)  # once: each edit has all the rows made again
+    return [_enter(marks, answers.get(edit.key), edit) for edit in typed]
+
+
+def _enter(marks: Marks, found: tuple[MarksRow, Written] | None, edit: Edit) -> str:
+    if not found:
         return "Not saved: this answer has gone. Reload the page."
     row, each = found
     present = each.entry.get(edit.field, "")
