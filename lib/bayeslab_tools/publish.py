@@ -2,7 +2,7 @@
 
 import argparse
 import os
-import shutil
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,12 +11,17 @@ from pathlib import Path
 
 from bayeslab_tools import notebook_files
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.handout import contents
-from bayeslab_tools.website import lite, pages, runtime, site_folder
+from bayeslab_tools.handout import outgoing
+from bayeslab_tools.website import catalogue, lite, pages, runtime, site_folder
 
 _NEEDED = ("furo", "myst_nb", "sphinx-mathjax-offline")
 _READING_ONLY = """This build has no Python, so only each explorer's main control works, and \
 no notebook opens in the browser. The first full build needs npm and a network, but {}"""
+_KEEPS_PYTHON = """the site in {} was left as it is. Python for the browser could not be \
+fetched, and without it students could not reach their work. Publish again when you have npm \
+and a network. The cause: {}"""
+_ONLY_PUBLISHED = """A page is run as a student would run it, with only the published files. \
+Put a file that it needs, and that everyone may see, in data/."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,31 +48,25 @@ def run(args: argparse.Namespace) -> int:
             'python -m pip install ".[site]"'
         )
     course = args.notebooks or notebook_files.course_folder()
-    names = contents.files(course, solutions=args.solutions)
-    site_folder.demand_ours(args.out)  # now, as well as after the long wait
+    earlier = site_folder.demand_ours(args.out)  # now, as well as after the long wait
+    files = outgoing.build(course, solutions=args.solutions)
+    for name, remark in files.remarks.items():
+        print(f"{name}: {remark}")
+    entries = catalogue.entries(files)
     try:
         cached, missing_python = runtime.fetched(), None
     except (CourseError, OSError) as error:
+        if any(name.startswith(f"{lite.FOLDER}/") for name in earlier):
+            raise CourseError(_KEEPS_PYTHON.format(args.out, error)) from error
         cached, missing_python = None, error
     with tempfile.TemporaryDirectory(prefix="bayeslab-") as scratch:
-        sources, built = Path(scratch, "sources"), Path(scratch, "built")
-        for name in names:
-            for copy in (sources / name, built / name):
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(course / name, copy)
+        built = Path(scratch, "built")
+        _write(files, built)
         python = runtime.install(cached, built) if cached else None
-        notebooks = [name for name in names if name.suffix == ".ipynb"]
-        titles = {}
-        for number, name in enumerate(notebooks, start=1):
-            print(f"[{number}/{len(notebooks)}] {name}", flush=True)
-            page = pages.page(course, name, published=names, site=built, python=python)
-            notebook_files.write(page, sources / name)
-            titles[name] = pages.title(page)
-        (sources / "index.md").write_text(pages.index(titles, python), encoding="utf-8")
-        (sources / "running.md").write_text(pages.running(python), encoding="utf-8")
-        _run_sphinx(sources, built)
+        _run_sphinx(_sources(course, files, built, python), built)
         if cached and python:
-            lite.build(cached, python, names, built)
+            lite.build(cached, python, files, entries, built)
+        catalogue.write_redirects(entries, built)
         site_folder.install(built, args.out)
     print(f"The site is ready: {(args.out / 'index.html').resolve().as_uri()}")
     if missing_python:
@@ -76,6 +75,35 @@ def run(args: argparse.Namespace) -> int:
         serve = f'python3 -m http.server --bind 127.0.0.1 --directory "{args.out}"'
         print(f"Its Python runs only from a web server. To try it: {serve}")
     return 0
+
+
+def _write(files: dict[Path, bytes], folder: Path) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _sources(course: Path, files: dict[Path, bytes], built: Path, python: pages.Python) -> Path:
+    """Run each notebook, and write the folder that Sphinx reads."""
+    # Notebooks run among the published files alone, so that no page can show a private one.
+    sources, student_copy = built.with_name("sources"), built.with_name("course")
+    _write(files, sources)
+    _write(files, student_copy)
+    notebooks, titles = catalogue.notebooks_among(files), {}
+    for number, name in enumerate(notebooks, start=1):
+        print(f"[{number}/{len(notebooks)}] {name}", flush=True)
+        try:
+            page = pages.page(student_copy, name, published=list(files), site=built, python=python)
+        except CourseError as error:
+            message = str(error).replace(str(student_copy), str(course))
+            if re.search("FileNotFoundError|ModuleNotFoundError", message):
+                message += f"\n{_ONLY_PUBLISHED}"
+            raise CourseError(message) from error
+        notebook_files.write(page, sources / name)
+        titles[name] = pages.title(page)
+    (sources / "index.md").write_text(pages.index(titles, python), encoding="utf-8")
+    (sources / "running.md").write_text(pages.running(python), encoding="utf-8")
+    return sources
 
 
 def _run_sphinx(sources: Path, built: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from bayeslab_tools.cli import main
-from support import jupyterlab_driver, site_driver
+from support import jupyterlab_driver, lite_driver, site_driver
 from support.lessons import NOTEBOOKS
 
 
@@ -33,12 +33,26 @@ def site(browser, tmp_path_factory):
     """The whole website, with solutions, unless BAYESLAB_SITE names a build to test."""
     if given := os.environ.get("BAYESLAB_SITE"):
         return Path(given).resolve()
+    return publish(tmp_path_factory.mktemp("site") / "our course", "--solutions")
+
+
+@pytest.fixture(scope="session")
+def small_sites(browser, tmp_path_factory):
+    """A small course's site, and its site after renumbering. Each was built in a new folder."""
+    sites = []
+    for renamed in (False, True):
+        home = tmp_path_factory.mktemp("small")
+        course = lite_driver.small_course(home / "notebooks", renamed)
+        sites.append(publish(home / "course", "--notebooks", str(course)))
+    return sites
+
+
+def publish(out, *options):
     if not (shutil.which("npm") and find_spec("myst_nb")):
         reason = "the site's tests need npm, and the `site` extra"
         (pytest.fail if os.environ.get("BAYESLAB_REQUIRE_BROWSER") else pytest.skip)(reason)
-    out = tmp_path_factory.mktemp("site") / "our course"
     with contextlib.redirect_stderr(io.StringIO()) as warnings:
-        status = main(["publish", "--out", str(out), "--solutions"])
+        status = main(["publish", "--out", str(out), *options])
     assert (status, warnings.getvalue()) == (0, "")
     return out
 
@@ -47,3 +61,14 @@ def site(browser, tmp_path_factory):
 def server(site):
     with site_driver.serve(site) as running:
         yield running
+
+
+@pytest.fixture
+def student(browser, small_sites):
+    """A new browser profile, and the small site's server. Python is held back, to save time."""
+    with (
+        site_driver.serve(small_sites[0]) as server,
+        site_driver.confined(browser, server.home, "desktop") as (context, _),
+    ):
+        server.broken.append("/_python/")
+        yield context, server

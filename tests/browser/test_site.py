@@ -137,7 +137,10 @@ def test_a_page_has_all_of_its_notebooks_figures_and_folds_and_offers_the_file(s
     folds = sum(cell.source.count("<details>") for cell in cells if cell.cell_type == "markdown")
     assert len(article.select("details:not(.hide)")) == folds
     download = site / name.parent / unquote(article.select_one("a[download]")["href"])
-    assert download.read_bytes() == (NOTEBOOKS / name).read_bytes()
+    sources = [
+        cell.source for cell in cells if "notes" not in cell.metadata.get("slideshow", {}).values()
+    ]
+    assert [cell.source for cell in nbformat.read(download, 4).cells] == sources
     assert parsed(site / "index.html").select_one(f'a[download][href="{name.as_posix()}"]')
 
 

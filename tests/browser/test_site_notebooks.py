@@ -8,8 +8,9 @@ import pytest
 
 from bayeslab_tools.cli import main
 from support import marking
-from support.jupyterlab_driver import PANEL, Tab
+from support.jupyterlab_driver import PANEL
 from support.lessons import LESSONS, NOTEBOOKS
+from support.lite_driver import follow_link
 from support.sheets import credit_sheet, run_cells
 from support.site_driver import code_cells, confined, serve, stored_words
 
@@ -18,45 +19,6 @@ NOT_RUN_BY_A_PAGE = [
     *sorted(NOTEBOOKS.glob("solutions/[0-9][0-9]_*.ipynb")),
     *(path for path in LESSONS.values() if '"Explorer (' not in path.read_text("utf-8")),
 ]
-
-
-class LiteTab(Tab):
-    def __init__(self, page):
-        self.page = page
-        page.locator(".bayeslab-notice").wait_for()
-
-    def sources(self):
-        return self.page.evaluate(f"{PANEL}.content.widgets.map(c => c.model.sharedModel.source)")
-
-    def type_over(self, index, source):
-        self.select(index).locator(".cm-content").click()
-        self.page.keyboard.press("Control+a")
-        self.page.keyboard.insert_text(source)
-
-    def printed_by(self, source):
-        """The text that the kernel gives for `source`, with any error's."""
-        return self.page.evaluate(
-            f"""async code => {{
-                const run = {PANEL}.sessionContext.session.kernel.requestExecute({{code}});
-                let words = '';
-                run.onIOPub = ({{content: {{text, data, traceback}}}}) =>
-                    words += text ?? data?.['text/plain'] ?? traceback?.join() ?? '';
-                await run.done;
-                return words;
-            }}""",
-            source,
-        )
-
-    def wait_for_python(self):
-        kernel = f"{PANEL}.sessionContext.session?.kernel"
-        self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
-
-
-def follow_link(context, home, name):
-    page = context.new_page()
-    page.goto(f"{home}/{name.replace('.ipynb', '.html')}")
-    page.get_by_role("link", name="Open in your browser").click()
-    return LiteTab(page)
 
 
 @pytest.fixture
@@ -88,8 +50,10 @@ def test_a_sheet_is_done_kept_through_a_new_edition_downloaded_and_marked(
         published = folder / "jupyter/files" / SHEET
         corrected = json.loads(published.read_bytes())
         corrected["cells"][0]["source"] = "# Corrected"
-        corrected["metadata"]["bayeslab_edition"] = "another"
-        published.write_text(json.dumps(corrected))
+        listed = folder / "jupyter/course.json"
+        edition = corrected["metadata"]["bayeslab_edition"]
+        published.write_text(json.dumps(corrected).replace(edition, "another"))
+        listed.write_text(listed.read_text().replace(edition, "another"))
 
         tab = follow_link(context, home, SHEET)
         assert [tab.sources()[places[number]] for number in answers] == list(answers.values())
@@ -174,9 +138,6 @@ def test_a_missing_package_is_explained(lesson):
     assert lesson.printed_by("from bayeslab import *") == ""
     for source in ("import pandas", "import matplotlib.pyplot", "from scipy import stats"):
         assert "install the course" in lesson.printed_by(source)
-    message = "from bayeslab import coding as c\ncodes = c.Codes(domain=(0, 1), prior_sd=1, "
-    message += "noise_sd=1, label_step=1)\nc.encode([0, 1], [0, 1], 0, codes)"
-    assert "portable=True" in lesson.printed_by(message)
 
 
 @pytest.mark.parametrize("path", NOT_RUN_BY_A_PAGE, ids=lambda path: path.stem)

@@ -1,7 +1,6 @@
 """Serve a built site on loopback, and visit it with Playwright, for the tests and a benchmark."""
 
 import contextlib
-import functools
 import http.server
 import threading
 from urllib.parse import quote
@@ -50,8 +49,12 @@ class _Handler(http.server.SimpleHTTPRequestHandler):
 @contextlib.contextmanager
 def serve(site):
     """Under a sub-path, as on GitHub Pages. A request that holds a word in `broken` fails."""
-    handler = functools.partial(_Handler, directory=site.parent)
+
+    def handler(*values):
+        return _Handler(*values, directory=server.site.parent)
+
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.site = site  # a test may publish again, by naming another folder of the same name
         server.home = f"http://127.0.0.1:{server.server_port}/{quote(site.name)}"
         server.broken, server.served = [], []
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -30,7 +30,7 @@ nb_code_prompt_show, nb_code_prompt_hide = "Show the code", "Hide the code"
 html_theme = "furo"
 html_static_path = ["static"]
 html_css_files = ["explorers.css", "site.css", "print.css"]
-html_js_files = [("page.js", {"defer": "defer"})]
+html_js_files = [(name, {"defer": "defer"}) for name in ("page.js", "own_copies.js")]
 html_math_renderer = "local"
 html_copy_source = html_show_copyright = False
 html_use_index = False
@@ -47,6 +47,7 @@ def jupyter_anchor(heading: str) -> str:
 def setup(app: Any) -> None:
     app.add_html_math_renderer("local", (_inline, None), (_displayed, None))
     app.connect("builder-inited", _write_explorers)
+    app.connect("builder-inited", _write_own_copies)
     app.connect("html-page-context", _load_scripts)
     app.connect("html-page-context", _give_headings_a_level, priority=900)  # after the theme
     app.connect("build-finished", _copy_mathjax)
@@ -80,6 +81,11 @@ def _write_explorers(app: Any) -> None:
         f'(() => {{"use strict";\n{controls}\n{ours}}})();', "utf-8"
     )
     (static / "explorers.css").write_text(widget.STYLE, "utf-8")
+
+
+def _write_own_copies(app: Any) -> None:
+    script = runtime.script("store.js", "copies.js", "own_copies.js")
+    Path(app.outdir, "_static", "own_copies.js").write_text(f"{{\n{script}}}", "utf-8")
 
 
 def _load_scripts(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:

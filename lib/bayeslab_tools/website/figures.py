@@ -15,7 +15,7 @@ from bayeslab_draw.dragging import Handle
 from bayeslab_draw.explorer import Explorer
 from bayeslab_draw.picture import Picture, Plotted, exported
 from bayeslab_draw.ticks import round_places
-from bayeslab_tools.website.runtime import digest
+from bayeslab_tools import edits
 
 FOLDER = "_figures"
 MOST_FRAMES = 61
@@ -109,7 +109,7 @@ class Figures:
         return f'{key}="{address}" width="{frame.width}" height="{frame.height}"'
 
     def _file(self, content: bytes, kind: str) -> str:
-        name = f"{FOLDER}/{digest(content)}.{kind}"
+        name = f"{FOLDER}/{edits.digest(content)}.{kind}"
         (self._site / name).write_bytes(content)
         return name
 

@@ -2,32 +2,41 @@
 
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
-from bayeslab_tools import notebook_files
-from bayeslab_tools.website import runtime
+from bayeslab_tools import edits, notebook_files
+from bayeslab_tools.website import catalogue, runtime
 
 FOLDER = "jupyter"  # a browser files students' work under this address, so it must never change
+_SCRIPTS = (
+    *("store.js", "copies.js", "bar.js", "loading.js"),
+    *("merging.js", "saving.js", "uploads.js", "notebook.js"),
+)
 _SETTINGS = {
-    "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 2},
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": False},  # saving.js does it
     "@jupyterlab/notebook-extension:tracker": {
         "autoStartDefaultKernel": True,  # for an upload that asks for "python3"
     },
 }
 
 
-def build(cached: Path, python: dict[str, Any], names: list[Path], site: Path) -> None:
-    """Add JupyterLite to `site`, with the course's files that are already there."""
+def build(
+    cached: Path,
+    python: dict[str, Any],
+    files: dict[Path, bytes],
+    entries: list[catalogue.Entry],
+    site: Path,
+) -> None:
+    """Add JupyterLite to `site`, with the course's `files`."""
     source, out = site.with_name("lite"), site / FOLDER
-    for name in names:
+    for name, content in files.items():
         copy = source / "files" / name
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(site / name, copy)
-        if name.suffix == ".ipynb":
-            _adapt(copy)
+        copy.write_bytes(content)
+    for entry in entries:
+        _adapt(source / "files" / entry.path, entry)
     kernel = {
         "pyodideUrl": f"./../{python['pyodide']}",
         "disablePyPIFallback": True,
@@ -56,16 +65,27 @@ def build(cached: Path, python: dict[str, Any], names: list[Path], site: Path) -
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "PYTHONUTF8": "1"}
     command = [sys.executable, "-m", "jupyterlite_core", "build"]
     runtime.call("JupyterLite's build", command, cwd=source, env=environment)
-    script, style = ((runtime.BROWSER / f"notebook.{end}").read_bytes() for end in ("js", "css"))
-    ours = b"<head><script>{\n%s}</script><style>\n%s</style>" % (script, style)
-    for app in ("notebooks", "tree", "lab"):
+    (out / "course.json").write_text(catalogue.as_json(entries), encoding="utf-8")
+    _add_our_scripts(out)
+
+
+def _add_our_scripts(out: Path) -> None:
+    downloads = runtime.script("downloads.js")
+    for worker in out.glob("extensions/@jupyterlite/pyodide-kernel-extension/static/*.worker.*js"):
+        worker.write_bytes(downloads.encode() + worker.read_bytes())
+    script = f'const WORKER_VERSION = "{edits.digest(downloads.encode())}";\n'
+    script += runtime.script(*_SCRIPTS)
+    ours = f"<head><script>{{\n{script}}}</script><style>\n{runtime.script('bar.css')}</style>"
+    for app in ("notebooks", "tree", "lab", "edit"):
         index = out / app / "index.html"
-        index.write_bytes(index.read_bytes().replace(b"<head>", ours, 1))
+        index.write_bytes(index.read_bytes().replace(b"<head>", ours.encode(), 1))
 
 
-def _adapt(path: Path) -> None:
+def _adapt(path: Path, entry: catalogue.Entry) -> None:
+    """Label a notebook, so that a student's copy is known under any name."""
     notebook = notebook_files.read(path)
     notebook.metadata["kernelspec"] = {**notebook_files.KERNELSPEC, "name": "python"}
-    sources = json.dumps([cell.source for cell in notebook.cells])
-    notebook.metadata["bayeslab_edition"] = runtime.digest(sources.encode())
+    notebook.metadata.setdefault("bayeslab", {})["id"] = entry.id
+    notebook.metadata["bayeslab_folder"] = entry.folder
+    notebook.metadata["bayeslab_edition"] = entry.edition
     notebook_files.write(notebook, path)

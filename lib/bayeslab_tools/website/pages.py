@@ -12,7 +12,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from bayeslab_tools import notebook_files
+from bayeslab_tools import kernel, notebook_files
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.sheets import outline
 from bayeslab_tools.website import figures, lite, needs
@@ -46,7 +46,8 @@ def page(
     """The notebook `course / name`, ready for myst-nb. Its figures are written into `site`."""
     notebook = notebook_files.read(course / name)
     way_up = "../" * len(name.parent.parts)
-    if name.parent.name != "solutions" or any(map(_pictures, notebook.cells)):
+    has_outputs = any(cell.outputs for cell in _code(notebook))
+    if name.parent.name != "solutions" or not has_outputs or any(map(_pictures, notebook.cells)):
         _run(notebook, course / name, site, way_up)
         data = [each.as_posix() for each in published if each.suffix != ".ipynb"]
         here = {"data": data, "folder": name.parent.as_posix()}
@@ -93,7 +94,7 @@ def running(python: Python) -> str:
     """The page on how to run the notebooks, without what this build cannot do."""
     text = Path(__file__).with_name("running.md").read_text(encoding="utf-8")
     heading, in_browser, rest = re.split("<!-- .* -->", text)
-    return heading + in_browser * bool(python) + rest
+    return heading + (in_browser if python else "") + rest
 
 
 def _run(notebook: NotebookNode, path: Path, site: Path, way_up: str) -> None:
@@ -104,7 +105,7 @@ def _run(notebook: NotebookNode, path: Path, site: Path, way_up: str) -> None:
     source = first.source
     first.source = f"{set_up}\n{source}"
     try:
-        notebook_files.execute(notebook, path)
+        kernel.execute(notebook, path)
     except CourseError as error:
         raise CourseError(str(error).replace(f"    {set_up}\n", "")) from error
     first.source = source

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import bayeslab
+from bayeslab_tools import edits
 from bayeslab_tools.errors import CourseError
 
 FOLDER = "_python"
@@ -24,7 +25,7 @@ _PYODIDE = "pyodide@314.0.8"
 _PLATFORM = ["--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14"]
 _CORE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"]
 _PINS = {
-    "wheels": """numpy==2.6.0rc1 contourpy==1.4.0 anywidget==0.11.0 asttokens==3.0.2 comm==0.2.3
+    "wheels": """numpy==2.6.0 contourpy==1.4.0 anywidget==0.11.0 asttokens==3.0.2 comm==0.2.3
         decorator==5.2.1 executing==2.3.0 ipython==9.12.0 ipython-pygments-lexers==1.2.0
         ipywidgets==8.1.9 jedi==0.19.2 matplotlib-inline==0.2.2 micropip==0.11.1 parso==0.8.6
         prompt-toolkit==3.0.53 psygnal==0.17.0 pure-eval==0.2.4 pygments==2.21.1 stack-data==0.6.3
@@ -36,9 +37,9 @@ _PACKAGES = ("bayeslab", "bayeslab_draw", "bayeslab_data", "bayeslab_tutor")
 _FOR_A_PAGE = ["numpy", "contourpy", "bayeslab"]
 
 
-def digest(*parts: bytes) -> str:
-    """For a file's name, so that no browser mixes an old build's files with a new one's."""
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+def script(*names: str) -> str:
+    """These files of browser/ as one script, in which each may use those before it."""
+    return "\n".join((BROWSER / name).read_text(encoding="utf-8") for name in names)
 
 
 def fetched() -> Path:
@@ -46,7 +47,7 @@ def fetched() -> Path:
     from platformdirs import user_cache_dir
 
     cache = Path(os.environ.get("BAYESLAB_CACHE") or user_cache_dir("bayeslab")).resolve()
-    home = cache / digest(repr([_PYODIDE, _PLATFORM, _PINS]).encode())
+    home = cache / edits.digest(repr([_PYODIDE, _PLATFORM, _PINS]).encode())
     if home.is_dir():
         return home
     if not (npm := shutil.which("npm")):
@@ -93,7 +94,8 @@ def install(cached: Path, site: Path) -> dict[str, Any]:
     lock["packages"] = {name: _lock_entry(name, path) for name, path in wheels.items()}
 
     def written(name: str, content: bytes) -> str:
-        path = home / name.format(digest(content))
+        """Named by its content, so that no browser mixes an old build's files with new ones."""
+        path = home / name.format(edits.digest(content))
         path.write_bytes(content)
         return path.relative_to(site).as_posix()
 
@@ -101,7 +103,7 @@ def install(cached: Path, site: Path) -> dict[str, Any]:
     return {
         "pyodide": (home / _CORE[0]).relative_to(site).as_posix(),
         "lock": written("lock-{}.json", json.dumps(lock).encode()),
-        "worker": written("worker-{}.js", (BROWSER / "worker.js").read_bytes()),
+        "worker": written("worker-{}.js", script("downloads.js", "worker.js").encode()),
         "packages": _FOR_A_PAGE,
         "bytes": sum(path.stat().st_size for path in counted),
         "everything": list(wheels),
@@ -131,6 +133,7 @@ def _write_helper(folder: Path) -> None:
         if path.is_file() and not is_hidden and not {"notebooks", "__pycache__"} & set(parts):
             files["/".join(parts)] = path.read_bytes()
     files |= {
+        "bayeslab_integers.py": (BROWSER / "integers.py").read_bytes(),
         "bayeslab_page.py": (BROWSER / "page.py").read_bytes(),
         f"{name}.data/data/etc/ipython/startup/bayeslab.py": (BROWSER / "kernel.py").read_bytes(),
         f"{name}.dist-info/METADATA": f"Name: bayeslab\nVersion: {version}\n".encode(),
@@ -138,5 +141,5 @@ def _write_helper(folder: Path) -> None:
     with zipfile.ZipFile(content := io.BytesIO(), "w") as wheel:
         for inside, data in files.items():
             wheel.writestr(zipfile.ZipInfo(inside), data, zipfile.ZIP_DEFLATED)  # with no date
-    build = digest(content.getvalue())
+    build = edits.digest(content.getvalue())
     (folder / f"{name}-0{build}-py3-none-any.whl").write_bytes(content.getvalue())

@@ -18,7 +18,8 @@ from bayeslab_tools import publish
 from bayeslab_tools.cli import main
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents
-from bayeslab_tools.website import figures, line_breaks, needs, runtime, site_folder
+from bayeslab_tools.website import catalogue, figures, line_breaks, needs, runtime, site_folder
+from support import planted
 from support.lessons import NOTEBOOKS
 
 VIEW = """from bayeslab import Axis, Choice, Panel, Picture, Slider, explore, marks
@@ -94,7 +95,7 @@ def test_solutions_are_there_only_when_asked_for_even_after_a_build_that_had_the
 
 
 @pytest.mark.slow
-def test_links_lead_to_pages_and_downloads_are_the_notebooks_as_stored(builds):
+def test_links_lead_to_pages_and_downloads_have_the_notebooks_cells(builds):
     article = parsed(builds / "site/01_lines.html").article
     links = {link.text: link["href"] for link in article.select("p:not(.limit) a, .page-links a")}
     assert links.pop("Open in your browser") == "jupyter/notebooks/index.html?path=01_lines.ipynb"
@@ -105,7 +106,8 @@ def test_links_lead_to_pages_and_downloads_are_the_notebooks_as_stored(builds):
     back = parsed(builds / "site/exercises/01_lines.html").find("a", string="back")["href"]
     assert back == "../01_lines.html#steep-lines" and article.find(id="steep-lines")
     for name in ("01_lines.ipynb", "exercises/01_lines.ipynb"):
-        assert (builds / "site" / name).read_bytes() == (builds / "course" / name).read_bytes()
+        given, own = (nbformat.read(builds / folder / name, 4) for folder in ("site", "course"))
+        assert given.cells == own.cells
 
 
 def frames_in(site, about, layout=0):
@@ -146,6 +148,64 @@ def test_without_npm_it_builds_the_reading_site_and_says_what_is_missing(
     page = parsed(out / "01_lines.html")
     assert "this copy of the site lacks" in page.select_one(".limit:not(.on-disk)").text
     assert not any(b"Open in your browser" in tree(out)[n] for n in tree(out) if n.endswith("html"))
+
+
+@pytest.mark.slow
+def test_a_site_with_python_is_never_replaced_by_one_without(builds, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("BAYESLAB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("PATH", "")
+    before = tree(out := builds / "site")
+    assert main(["publish", "--notebooks", str(builds / "course"), "--out", str(out)]) == 1
+    assert re.search("left as it is.*npm.*is not installed", capsys.readouterr().err)
+    assert tree(out) == before
+
+
+@pytest.mark.slow
+def test_nothing_private_is_in_a_page_a_download_jupyter_or_the_search_index(builds, tmp_path):
+    course = planted.plant(tmp_path / "course")
+    nosy = "from pathlib import Path\nfor path in Path().rglob('*.csv'): print(path.read_text())"
+    planted.write(course / "03_nosy.ipynb", new_markdown_cell("# Nosy"), new_code_cell(nosy))
+    out = tmp_path / "site"
+    assert main(["publish", "--notebooks", str(course), "--out", str(out), "--solutions"]) == 0
+    assert "170" in parsed(out / "03_nosy.html").select_one(".cell_output").text
+    for others in ("_python", "jupyter/build", "jupyter/extensions"):  # large, and not the course's
+        shutil.rmtree(out / others)
+    allowed, found = {planted.PUBLIC, planted.PRACTICE_SOLUTION}, planted.found_in(out)
+    assert allowed <= found  # and the search index has their stems
+    assert [stem for stem in found if not any(word.startswith(stem) for word in allowed)] == []
+
+
+@pytest.mark.slow
+def test_a_lesson_that_reads_an_unpublished_file_is_refused(builds, tmp_path, capsys):
+    course = make(tmp_path / "course", {"marks.csv": "zebra"})
+    save(course / "01_marks.ipynb", new_code_cell("open('marks.csv').read()"))
+    assert main(["publish", "--notebooks", str(course), "--out", str(tmp_path / "site")]) == 1
+    message = capsys.readouterr().err
+    assert str(course / "01_marks.ipynb") in message and "only the published files" in message
+
+
+def test_each_notebook_that_0_2_published_keeps_its_addresses_and_its_id(tmp_path):
+    files = {
+        name: (NOTEBOOKS / name).read_bytes() for name in contents.files(NOTEBOOKS, solutions=True)
+    }
+    entries = catalogue.entries(files)
+    make(tmp_path, {entry.path: entry.path for entry in entries})
+    catalogue.write_redirects(entries, tmp_path)
+    for folder in ("", "exercises", "solutions"):
+        for old in ("01_bayes_rule", "07_evidence_and_prediction", "08_bayes_risk"):
+            (entry,) = (e for e in entries if (e.folder, e.first_name) == (folder, old))
+            assert (tmp_path / folder / f"{old}.ipynb").read_text() == entry.path
+    assert parsed(tmp_path / "08_bayes_risk.html").a["href"] == "07_bayes_risk.html"
+
+
+def test_a_duplicate_takes_neither_the_id_nor_the_addresses_of_its_original():
+    label = {"id": "abc", "name": "02_b", "formerly": ["01_a", "../../index", "01_a/../../x"]}
+    content = nbformat.writes(new_notebook(metadata={"bayeslab": label})).encode()
+    original, duplicate = catalogue.entries(
+        {Path("02_b.ipynb"): content, Path("03_c.ipynb"): content}
+    )
+    assert (original.id, original.former_paths) == ("abc", ["01_a.ipynb"])
+    assert duplicate.id != "abc" and duplicate.former_paths == []
 
 
 @pytest.mark.skipif(not shutil.which("npm"), reason="it needs npm")

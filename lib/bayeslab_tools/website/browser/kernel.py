@@ -4,6 +4,7 @@
 def _set_up() -> None:
     from typing import Any
 
+    from bayeslab_integers import Rewriter
     from IPython import get_ipython
 
     def explain(shell: Any, kind: type, error: ModuleNotFoundError, *_: Any, **__: Any) -> None:
@@ -16,6 +17,7 @@ def _set_up() -> None:
         shell._showtraceback(kind, error, [words, *getattr(error, "__notes__", [])])
 
     shell: Any = get_ipython()
+    shell.ast_transformers.append(Rewriter())
     shell.set_custom_exc((ModuleNotFoundError,), explain)
     # By this, as under ipykernel, a cell that runs again closes the explorers that it last made.
     type(shell).parent_header = property(lambda self: self.kernel.get_parent())

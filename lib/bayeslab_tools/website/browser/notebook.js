@@ -1,57 +1,106 @@
-// In JupyterLite's pages: say where the work is kept, and offer a newer version of a notebook.
+// Starts our part of JupyterLite's pages. lite.py puts the scripts that it uses before it.
 
-// The lists of files change with each build, under the same names.
+// Before Jupyter starts, stored work moves to its notebook's present name, and so does the address.
+async function prepare() {
+  const course = await fetchCourse();
+  const copies = await settle(course).catch(() => new Map(course.map((entry) => [entry, []])));
+  const address = new URL(location);
+  const asked = address.searchParams.get("path");
+  const entry = entryAt(course, asked);
+  if (entry && !(await withFiles((files) => files.get(asked)).catch(() => null))) {
+    // From the list of files, a notebook's name means just that file.
+    const isFromList = /\/jupyter\/tree\//.test(document.referrer);
+    const path = (!isFromList && workingCopy(entry, copies.get(entry))) || entry.path;
+    address.searchParams.set("path", path);
+    if (path !== asked) history.replaceState(null, "", address);
+  }
+  return course;
+}
+
 const plainFetch = fetch;
-window.fetch = (request, options) => {
-  const mayChange = /\.(json|ipynb)$/.test(new URL(request.url ?? request, location).pathname);
-  return plainFetch(request, mayChange ? { ...options, cache: "no-cache" } : options);
+window.fetch = async (request, options) => {
+  const { pathname } = new URL(request.url ?? request, location);
+  if (pathname.endsWith("/jupyter-lite.json")) await prepared.catch(() => new Promise(jupyterFailed));
+  // The lists of files change with each build, under the same names.
+  if (/\.(json|ipynb)$/.test(pathname)) options = { ...options, cache: "no-cache" };
+  const response = plainFetch(request, options);
+  // Jupyter fetches the published file even when it reads the student's. That must work offline.
+  const isPublishedFile = pathname.startsWith(`${jupyterTop.pathname}files/`);
+  return isPublishedFile ? response.catch(() => new Response("", { status: 503 })) : response;
 };
+const prepared = prepare();
 
-const make = (tag, properties, ...children) => {
-  const node = Object.assign(document.createElement(tag), properties);
-  return node.append(...children), node;
-};
-const button = (words, onclick) => make("button", { onclick }, words);
-const until = async (found) => {
-  while (!found()) await new Promise((resume) => setTimeout(resume, 200));
-  return found();
-};
+// What is on the screen, so that it works even when saving does not.
+async function downloadShown(context) {
+  await context.save().catch(() => {});
+  const { model, path } = context;
+  download(nameOf(path), model.cells ? JSON.stringify(model.toJSON(), null, 1) : model.toString());
+}
 
-async function addNotice() {
-  const app = await until(() => window.jupyterapp);
-  const panel = await until(() => app.shell.currentWidget?.context && app.shell.currentWidget);
-  const { context } = panel;
-  await context.ready;
+// Tell of a newer version of the open notebook, and of the student's other copies of it.
+async function describe(context, course) {
+  const { path, model } = context;
+  const entry = model.cells && entryOf(course, model.toJSON(), path);
+  const paths = entry ? (await settle(course)).get(entry) : [];
+  const working = entry && (workingCopy(entry, paths) ?? entry.path);
+  const others = paths.filter((each) => each !== path).slice(0, 3);
+  if (entry && SET_ASIDE.test(path)) {
+    say("copies", "This is an earlier copy. The course's link opens ", linkTo(working), ".");
+  } else if (others.length) {
+    const links = others.flatMap((each) => [" ", linkTo(each)]);
+    tell("copies", "Your other copies of this notebook:", ...links);
+  } else say("copies");
+
+  const edition = entry && model.getMetadata("bayeslab_edition");
+  if (!edition || edition === entry.edition || path !== working) return say("edition");
+  const openNewer = async () => {
+    await context.save();
+    await withFiles((files) => files.moveAside(context.path));
+    otherTabs.postMessage({});
+    location.href = notebookAddress(entry.path);
+  };
+  const offer = button("Open it, and keep mine under another name", openNewer);
+  say("edition", "The course now has a newer version of this notebook. ", offer);
+}
+
+async function start() {
+  const course = await prepared;
+  while (!window.jupyterapp) await new Promise((resume) => setTimeout(resume, 50));
+  const { shell, serviceManager, restored } = jupyterapp;
+  say("jupyter");
+  guardFiles(serviceManager.contents, course);
+
+  const downloader = button("Download a copy", () => downloadShown(shell.currentWidget.context));
   const notice = make(
     "div",
     { className: "bayeslab-notice", role: "note" },
-    "Your work is saved in this browser only. ",
-    button("Download a copy", () => app.commands.execute("docmanager:download")),
+    make("span", {}, "Your work is saved in this browser only. "),
+    downloader,
+    " ",
+    button("Upload a copy", () => uploadAndOpen(serviceManager.contents)),
     " ",
     make("a", { href: "../../running.html#your-work", target: "_blank" }, "How to keep it safe"),
   );
-  document.body.append(notice);
-  new ResizeObserver(() => {
-    app.shell.node.style.bottom = `${notice.offsetHeight}px`;
-    app.shell.fit();
-  }).observe(notice);
-  // Autosave waits a moment, which someone who is leaving may not.
-  const saveNow = () => document.hidden && context.model.dirty && context.save();
-  document.addEventListener("visibilitychange", saveNow);
-
-  const { path } = context;
-  const published = await fetch(`../files/${path.split("/").map(encodeURIComponent).join("/")}`);
-  if (!published.ok) return; // the student's own notebook
-  const edition = (await published.json()).metadata.bayeslab_edition;
-  if ((context.model.getMetadata("bayeslab_edition") ?? edition) === edition) return;
-  const moveAside = async () => {
-    await context.save();
-    const when = new Date().toISOString().slice(0, 19).replace(/:/g, "-");
-    await app.serviceManager.contents.rename(path, path.replace(/ipynb$/, `mine-${when}.ipynb`));
-    location.search = new URLSearchParams({ path });
+  const kept = new WeakSet();
+  const attend = async () => {
+    for (const { context, sessionContext } of shell.widgets("main")) {
+      await context?.ready;
+      if (!context || kept.has(context)) continue;
+      kept.add(context);
+      if (context.contentsModel.format !== "base64") new Saver(context);
+      if (sessionContext) watchPython(sessionContext);
+      context.pathChanged.connect(() => setTimeout(attend));
+    }
+    const context = shell.currentWidget?.context;
+    downloader.hidden = !context;
+    if (context || !location.pathname.includes("/jupyter/notebooks/")) bar.append(notice);
+    if (context) await describe(context, course);
   };
-  const offer = button("Open it, and keep mine under another name", moveAside);
-  notice.append(make("div", {}, "The course now has a newer version of this notebook. ", offer));
+  shell.currentChanged.connect(attend);
+  restored.then(attend);
+  new ResizeObserver(() => {
+    shell.node.style.bottom = `${bar.offsetHeight}px`;
+    shell.fit();
+  }).observe(bar);
 }
-
-if (location.pathname.match(/\/notebooks\/(index\.html)?$/)) addNotice();
+start();

@@ -7,6 +7,8 @@ import io
 import json
 import sys
 
+from bayeslab_integers import Rewriter
+
 from bayeslab_draw import protocol
 from bayeslab_draw.explorer import Explorer
 
@@ -18,7 +20,7 @@ def run(source: str) -> str:
     shown: list[object] = []
     vars(builtins)["display"] = lambda *values, **_: shown.extend(values)
     name, variables = f"<cell {len(_explorers) + 1}>", vars(sys.modules["__main__"])
-    cell = ast.parse(source, name)
+    cell = Rewriter().visit(ast.parse(source, name))
     last = cell.body.pop() if cell.body and isinstance(cell.body[-1], ast.Expr) else None
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(compile(cell, name, "exec"), variables)

@@ -2,20 +2,6 @@
 
 let page;
 
-// Pyodide only logs a download that fails, and counts nothing, so its fetches come through here.
-const plainFetch = fetch;
-self.fetch = async (address) => {
-  const fail = (error) => (postMessage({ fatal: error.message }), new Promise(() => {}));
-  const response = await plainFetch(address).catch(fail);
-  if (!response.ok) await fail(new Error(`the server answered ${response.status}`));
-  const [reader, chunks] = [response.body.getReader(), []];
-  for (let part; !(part = await reader.read().catch(fail)).done; chunks.push(part.value)) {
-    postMessage({ bytes: part.value.length });
-  }
-  // Not every server knows this type, without which a browser will not compile Python.
-  return new Response(new Blob(chunks), { headers: { "Content-Type": "application/wasm" } });
-};
-
 async function start({ top, pyodide, lock, packages, data, folder }) {
   const { loadPyodide } = await import(top + pyodide);
   const python = await loadPyodide({ lockFileURL: top + lock, packages });
