@@ -83,7 +83,7 @@ def stretched(arrows: Floats, covariance: Floats, opening: Floats, seed: int) ->
 
     draws = standard_draws(150, seed)
     round_axes = Axis("z₁", -3.5, 3.5), Axis("z₂", -3.5, 3.5)
-    longer = np.hypot(*arrows) + _reach(opening) / 8
+    longer = np.hypot(*arrows) + _reach(opening) / 4
     angles = np.arctan2(arrows[1], arrows[0])
     places = zip(longer * np.cos(angles), longer * np.sin(angles), "12")
     numbers = [marks.text(x, y, name) for x, y, name in places]
