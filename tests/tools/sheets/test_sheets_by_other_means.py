@@ -128,19 +128,19 @@ ANSWERS = {
     "06-1b": lambda g: least(lambda w: minus_log_posterior(g, w)),
     "06-2": lambda g: optimize.brentq(lambda n: 2**n * g.likelihood - g.one_in, 0, 40),
     "06-3": lambda g: mark(g.picture, "the errors").y[1].argmin(),
-    "07-1": lambda g: 1 - np.average(1 - np.array([g.first, g.second, g.third]), 0, g.posterior),
-    "07-2a": posterior_variance,
-    "07-2b": lambda g: math.hypot(g.beta**-0.5, g.new * posterior_variance(g) ** 0.5),
-    "07-3": simple_from_boxes,
-    "08-1a": lambda g: min(np.array([[0, g.recall], [g.scrap, 0]]) @ [1 - g.faulty, g.faulty]),
-    "08-1b": lambda g: optimize.brentq(lambda p: p * g.recall - (1 - p) * g.scrap, 0, 1),
-    "08-2": treated_from,
-    "08-4": lambda g: optimize.brentq(
+    "11-1": lambda g: 1 - np.average(1 - np.array([g.first, g.second, g.third]), 0, g.posterior),
+    "11-2a": posterior_variance,
+    "11-2b": lambda g: math.hypot(g.beta**-0.5, g.new * posterior_variance(g) ** 0.5),
+    "11-3": simple_from_boxes,
+    "07-1a": lambda g: min(np.array([[0, g.recall], [g.scrap, 0]]) @ [1 - g.faulty, g.faulty]),
+    "07-1b": lambda g: optimize.brentq(lambda p: p * g.recall - (1 - p) * g.scrap, 0, 1),
+    "07-2": treated_from,
+    "07-4": lambda g: optimize.brentq(
         lambda z: special.expit(z) * g.miss - special.expit(-z) * g.alarm, -9, 9
     ),
-    "09-1": lambda g: slope(lambda u: (g.v * math.tanh(u * g.x) - g.y) ** 2 / 2, g.u),
-    "09-2": sd_from_bowl,
-    "09-4": lambda g: (
+    "12-1": lambda g: slope(lambda u: (g.v * math.tanh(u * g.x) - g.y) ** 2 / 2, g.u),
+    "12-2": sd_from_bowl,
+    "12-4": lambda g: (
         g.w - g.rate * slope(lambda w: g.slope * w - stats.norm.logpdf(w, 0, g.alpha**-0.5), g.w)
     ),
 }
@@ -187,6 +187,7 @@ def test_only_rectangle_p_is_consistent():
         ("04", "816149c2"),
         ("05", "65c2f580"),
         ("06", "ef268a22"),
+        ("10", "4b076a0e"),
         ("11", "3e5e6e11"),
         ("07", "911cdbf5"),
         ("12", "a82cacd5"),
