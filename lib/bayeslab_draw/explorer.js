@@ -71,7 +71,7 @@ const KINDS = {
     const input = make("input", { type: "text", role: "spinbutton", autocomplete: "off" });
     Object.assign(input, { ariaValueMin: low, ariaValueMax: high });
     if (low !== null && low >= 0) input.inputMode = "decimal"; // a phone's keypad has no minus
-    const complaint = make("span", { className: "bayeslab-error", role: "alert" });
+    const complaint = make("span", { className: "bayeslab-complaint", role: "alert" });
     const complain = (words) => input.setCustomValidity((complaint.textContent = words));
     let shown; // so that an answer to another move does not wipe what is being typed
     input.onchange = () => {
