@@ -23,7 +23,7 @@ __all__ = ["add_arguments", "run"]
 def run(args: argparse.Namespace) -> int:
     """The record changes only in `report`, so a run that stops before it has changed no mark."""
     options = MarkOptions.of(args)
-    with MarksFolder(options.out) as folder:
+    with MarksFolder(options.out, wait=4) as folder:  # the scoring page holds it while it saves
         record, known = open_record(folder, options)
         schemes, listed = take_in(record, known, folder, options)
         if options.dry_run:

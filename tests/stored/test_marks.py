@@ -58,6 +58,16 @@ def test_marks_typed_in_0_2s_tables_are_taken_in_and_nothing_is_run_again(tmp_pa
     assert json.loads((out / "record.json").read_bytes())["format"] == 3
 
 
+def test_a_mishap_that_0_1_stored_may_have_been_its_own_and_is_not_believed(tmp_path):
+    out, hand_ins, _ = copied("0.1", tmp_path)
+    (path,) = out.glob(".marking/????????????*.json")
+    stored = json.loads(path.read_bytes())
+    stored["data"] = {"verdicts": {}, "notes": [["crashed", "Cell 3 crashed."]]}
+    path.write_text(json.dumps(stored))
+    row = mark(hand_ins, out, "--solutions", STORED / "0.1/solutions")["student_001"]
+    assert (row["score"], row["status"], path.exists()) == ("11", "ok", False)
+
+
 def test_a_folder_of_a_sheet_that_has_since_been_renumbered(tmp_path):
     """Sheet 08 of version 0.2 is now sheet 07, and another sheet has the number 08."""
     out = Path(shutil.copytree(STORED / "0.2/renumbered_marks", tmp_path / "marks"))

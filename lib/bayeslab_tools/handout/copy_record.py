@@ -16,7 +16,7 @@ FORMAT = 2
 
 
 @dataclass(eq=False)
-class Entry:
+class Tracked:
     name: str  # in the course, when it was last taken from there
     path: str  # in the copy, where it was last seen
     id: str = ""  # of a lesson or a sheet
@@ -31,7 +31,7 @@ class CopyRecord:
     is_handout: bool = False  # made from a master copy, to which it must not lead back
     may_be_handout: bool = False
     selection: Selection | None = None
-    files: list[Entry] = field(default_factory=list)
+    files: list[Tracked] = field(default_factory=list)
 
     def save(self, folder: Path) -> None:
         text = json.dumps({"format": FORMAT, **vars(self)}, default=vars)
@@ -61,7 +61,7 @@ def _checked(stored: dict[str, Any]) -> CopyRecord:
         is_handout=bool(stored.get("is_handout")),
         may_be_handout=bool(stored["may_be_handout"]),
         selection=Selection(**stored["selection"]) if stored["selection"] else None,
-        files=[Entry(**each) for each in stored["files"]],
+        files=[Tracked(**each) for each in stored["files"]],
     )
     texts = [record.source or "", record.selection.typed if record.selection else ""]
     for entry, each in zip(record.files, stored["files"]):

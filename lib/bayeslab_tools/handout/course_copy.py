@@ -16,7 +16,7 @@ from bayeslab_data import writing
 from bayeslab_tools import edits, notebook_files
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import copy_record, merging, pairing, tracking, versions
-from bayeslab_tools.handout.copy_record import CopyRecord, Entry
+from bayeslab_tools.handout.copy_record import CopyRecord, Tracked
 from bayeslab_tools.handout.editions import Edition
 from bayeslab_tools.migrations import start_record
 from bayeslab_tools.sheets import generate
@@ -36,7 +36,7 @@ class Copy:
         offered = [*edition.files, *edition.files.refused]
         self.entries = tracking.entries_for(offered, edition.notebooks, record.files)
 
-    def has(self, entry: Entry | None) -> bool:
+    def has(self, entry: Tracked | None) -> bool:
         return bool(entry and entry.path and os.path.lexists(self.folder / entry.path))
 
     def take(self, names: list[Path], update: bool, restore: Collection[Path] = ()) -> None:
@@ -107,7 +107,7 @@ class Copy:
                 self._move(entry, name)
                 self._say("renamed", f"{former[name]} is now {name}")
 
-    def _move(self, entry: Entry, name: str) -> None:
+    def _move(self, entry: Tracked, name: str) -> None:
         source, target = self.folder / entry.path, self.folder / name
         if target.exists() and not target.samefile(source):
             raise CourseError(f"{target} is in the way: rename it, and run this command again")
@@ -150,7 +150,7 @@ class Copy:
             return "both" if kind in ("edited", "both") else "outdated", f" (now {name.name})"
         return kind, ""
 
-    def _update(self, name: Path, entry: Entry, present: bytes, kind: str) -> tuple[str, str]:
+    def _update(self, name: Path, entry: Tracked, present: bytes, kind: str) -> tuple[str, str]:
         mine, theirs = tracking.parsed(present), self._edition.notebooks.get(name)
         if edits.digest(present) == entry.written or (not theirs and kind == "outdated"):
             return self._take_whole(name, entry, keep=False)
@@ -181,7 +181,7 @@ class Copy:
         self._note(name, merged.notebook)
         return "merged", _merge_remark(name, kept, merged)
 
-    def _has_results(self, name: Path, entry: Entry, mine: NotebookNode) -> bool:
+    def _has_results(self, name: Path, entry: Tracked, mine: NotebookNode) -> bool:
         """Whether the reader has run it, and it shows something that the course did not."""
         known = [version.outputs for version in entry.versions]
         with contextlib.suppress(CourseError):  # as it lies in the source, with any outputs
@@ -189,7 +189,7 @@ class Copy:
         shown = versions.outputs(mine)
         return shown not in ("", *known) and not start_record.were_shipped(shown)
 
-    def _take_whole(self, name: Path, entry: Entry, keep: bool) -> tuple[str, str]:
+    def _take_whole(self, name: Path, entry: Tracked, keep: bool) -> tuple[str, str]:
         path, remark = self.folder / entry.path, ""
         if keep:
             remark = f" (your results are in {notebook_files.keep_copy(path).name})"
@@ -197,9 +197,9 @@ class Copy:
         self._note(name)
         return "updated", remark
 
-    def _entry(self, name: Path) -> Entry:
+    def _entry(self, name: Path) -> Tracked:
         if name not in self.entries:
-            self.entries[name] = Entry(name.as_posix(), name.as_posix())
+            self.entries[name] = Tracked(name.as_posix(), name.as_posix())
             self.record.files.append(self.entries[name])
         return self.entries[name]
 

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 
 from bayeslab_tools import identity
 from bayeslab_tools.handout import contents, versions
-from bayeslab_tools.handout.copy_record import NAME, Entry
+from bayeslab_tools.handout.copy_record import NAME, Tracked
 
 _DEEPEST = 3  # folders in which a moved notebook is looked for
 _OUR_CELLS = re.compile(r"tutor|student-id|how-to-write|(ask|answer)-.*|")  # in many sheets
@@ -36,17 +36,17 @@ def ids_of(notebooks: Mapping[Path, NotebookNode]) -> dict[Path, str]:
 
 
 def entries_for(
-    names: Collection[Path], notebooks: Mapping[Path, NotebookNode], entries: list[Entry]
-) -> dict[Path, Entry]:
+    names: Collection[Path], notebooks: Mapping[Path, NotebookNode], entries: list[Tracked]
+) -> dict[Path, Tracked]:
     """For each file of the course, its entry in the record, if it was copied before."""
     ids, free = ids_of(notebooks), [entry for entry in entries if entry.id]
-    tests: list[Callable[[Path, Entry], bool]] = [
+    tests: list[Callable[[Path, Tracked], bool]] = [
         lambda name, entry: ids.get(name) == entry.id,
         lambda name, entry: name.as_posix() == entry.name and _shares_cells(notebooks[name], entry),
         # It was renamed before refresh had given it an id.
         lambda name, entry: _shares_cells(notebooks[name], entry),
     ]
-    found: dict[Path, Entry] = {}
+    found: dict[Path, Tracked] = {}
     for test, name in itertools.product(tests, notebooks):
         alike = (e for e in free if Path(e.name).parent == name.parent and test(name, e))
         if name not in found and (entry := next(alike, None)):
@@ -56,12 +56,12 @@ def entries_for(
     return {name: named[name.as_posix()] for name in names if name.as_posix() in named} | found
 
 
-def locate(folder: Path, entries: list[Entry]) -> None:
+def locate(folder: Path, entries: list[Tracked]) -> None:
     """Correct the `path` of each notebook that the reader has renamed or moved."""
     tracked = [entry for entry in entries if entry.id]
     known = {entry.id for entry in tracked}
 
-    def is_in_place(entry: Entry) -> bool:
+    def is_in_place(entry: Tracked) -> bool:
         stored = _stored_id(folder / entry.path)
         return os.path.lexists(folder / entry.path) and (stored == entry.id or stored not in known)
 
@@ -78,7 +78,7 @@ def locate(folder: Path, entries: list[Entry]) -> None:
             entry.path = ""
 
 
-def _is(notebook: NotebookNode, entry: Entry) -> bool:
+def _is(notebook: NotebookNode, entry: Tracked) -> bool:
     label = notebook.metadata.get("bayeslab", {})
     is_solutions = "sheet" in label and "fingerprint" not in label  # which share a sheet's id
     if "sheet" in label and is_solutions != entry.name.startswith("solutions/"):
@@ -86,7 +86,7 @@ def _is(notebook: NotebookNode, entry: Entry) -> bool:
     return label["id"] == entry.id if "id" in label else _shares_cells(notebook, entry)
 
 
-def _shares_cells(notebook: NotebookNode, entry: Entry) -> bool:
+def _shares_cells(notebook: NotebookNode, entry: Tracked) -> bool:
     """Whether most of its cells have the ids of those that were handed out."""
     own = {cell.get("id", "") for cell in notebook.cells}
     then = {cell.id for version in entry.versions[-1:] for cell in version.cells}

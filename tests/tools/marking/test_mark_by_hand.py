@@ -149,6 +149,13 @@ def test_an_edit_of_accents_alone_is_an_edit(marked, old, new):
     assert written()["Zoë"]["comment"] == new
 
 
+def test_a_tidied_heading_is_still_ours(marked):
+    type_in(MARKS, {"Zoë": {"exercise_2": "1"}})
+    MARKS.write_bytes(MARKS.read_bytes().replace(b"exercise_", b"Exercise "))
+    row = update(OUT)["Zoë"]
+    assert row["score"] == "12" and "Exercise 2" not in row
+
+
 def test_marks_typed_during_a_run_are_kept(marked, monkeypatch):
     examine = batch.examine
 

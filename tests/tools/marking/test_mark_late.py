@@ -65,6 +65,17 @@ def test_an_attempt_on_time_is_not_beaten_by_a_late_one_that_is_worth_less():
     assert update(OUT)["ann"]["total"] == "13"
 
 
+def test_only_new_work_is_late_when_it_is_sent_again(capsys):
+    for name, time, work, total in [
+        ("first", "02-03-09-00-00", RIGHT, "13"),
+        ("same", "02-04-09-00-00", RIGHT, "13"),
+        ("other", "02-04-10-00-00", WRONG, "9"),
+    ]:
+        source = hand_in(Path(name), {sent("ann", time): work})
+        assert mark(source, OUT, *RULE)["ann"]["total"] == total
+    assert "replaces an earlier hand-in of 01_bayes_rule" in capsys.readouterr().out
+
+
 def test_where_the_days_are_not_known_the_grade_waits():
     files = {f"ann/{FILE}": RIGHT, f"late/bo/{FILE}": RIGHT}
     mark(hand_in(Path("in"), files), OUT, "--roster", "list.txt", *RULE)

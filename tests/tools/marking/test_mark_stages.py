@@ -24,6 +24,13 @@ def nodes(path, kind):
     return [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, kind)]
 
 
+def test_no_class_name_stands_for_two_classes():
+    classes = (node for path in LIB.rglob("*.py") for node in nodes(path, ast.ClassDef))
+    assert [
+        name for name, count in Counter(node.name for node in classes).items() if count > 1
+    ] == []
+
+
 def test_a_stage_imports_only_earlier_stages_and_no_migration():
     place = {name: number for number, names in enumerate(STAGES) for name in names}
     imports = [

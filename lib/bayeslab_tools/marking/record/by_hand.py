@@ -56,6 +56,7 @@ def compare(record: Record, path: Path, table: str, *, is_latest: bool = False) 
         else:  # one of the lecturer's own, such as an average
             found.is_whole = False
             continue
+        cells = _with_our_headings(row, cells)
         is_current = record.printed[latest[tuple(row.key)]] is row
         edited = _edited(row, cells, table, is_current, found)
         if not is_current:
@@ -80,6 +81,15 @@ def checked_number(cell: str, column: str, most: float | None, where: str) -> st
             "marks.csv"
         )
     return f"{value:g}"
+
+
+def _with_our_headings(row: PrintedRow, cells: Cells) -> Cells:
+    """A person may have tidied the heading exercise_2 into "Exercise 2"."""
+    plain = {column: "_".join(column.lower().split()) for column in cells}
+    return {
+        plain[column] if plain[column] in row.fields.keys() - cells.keys() else column: cell
+        for column, cell in cells.items()
+    }
 
 
 def _edited(

@@ -29,8 +29,9 @@ class Busy(CourseError):
 class MarksFolder:
     """A context manager that holds the folder's lock. The system frees it if the run is killed."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, wait: float = 0) -> None:
+        """`wait` is for how many seconds to try for the lock."""
+        self.path, self._wait = path, wait
         self.unknown_rows: dict[str, list[tuple[str, Cells]]] = {}  # by table; see recovery.py
         self._lock: filelock.BaseFileLock | None = None
         self._read: dict[str, str] = {}  # the digest of each table when it was last read
@@ -60,7 +61,7 @@ class MarksFolder:
     def _take_lock(self) -> None:
         lock = filelock.FileLock(self.path / PROGRESS / "lock")
         try:
-            lock.acquire(timeout=0)
+            lock.acquire(timeout=self._wait)
         except filelock.Timeout:
             raise Busy(
                 f"another `bayeslab mark` is using {self.path}. Run this again when it has finished"

@@ -79,7 +79,8 @@ class Record:
             said[label] = [file.file for file in own]
             for sheet in sheets:
                 if new := [file for file in own if file.sheet in (sheet, None)]:
-                    said[label] += _hand_in(self.students[label], sheet, new)
+                    name = self.assignment[sheet].name
+                    said[label] += _hand_in(self.students[label], sheet, name, new)
                 self.students[label].work.setdefault(sheet, [])
         return said
 
@@ -121,7 +122,7 @@ class Record:
         }
 
 
-def _hand_in(student: Student, sheet: str, new: list[Submission]) -> list[str]:
+def _hand_in(student: Student, sheet: str, name: str, new: list[Submission]) -> list[str]:
     old = student.work.get(sheet, [])
     before, now = ({f.content: f for f in files if f.can_be_marked} for files in (old, new))
     if not now:  # a damaged file or a PDF takes nothing away
@@ -133,9 +134,11 @@ def _hand_in(student: Student, sheet: str, new: list[Submission]) -> list[str]:
     if is_changed:
         is_old_news = now.keys() <= {*student.replaced, *before}
         if is_old_news and new[0].source not in {file.source for file in before.values()}:
-            return [f"but a later hand-in of {sheet} is here already, and still counts"]
+            return [f"but a later hand-in of {name} is here already, and still counts"]
         student.replaced += before.keys() - now.keys()
     for content in before.keys() & now.keys():  # a new download of it is no less late
         now[content].late |= before[content].late and before[content].source != new[0].source
+        times = filter(None, (now[content].time, before[content].time))
+        now[content].time = min(times, default="")  # nor is the same work late if it is sent again
     student.work[sheet] = new
-    return [f"which replaces an earlier hand-in of {sheet}"] if is_changed else []
+    return [f"which replaces an earlier hand-in of {name}"] if is_changed else []

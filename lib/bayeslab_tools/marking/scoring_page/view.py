@@ -43,7 +43,7 @@ class Edit:
 
 
 @dataclass
-class Question:
+class QuestionToScore:
     id: str
     label: str
     exercise: Exercise
@@ -54,15 +54,15 @@ class Question:
         return f"{self.label}: {self.exercise.title}"
 
 
-def questions(marks: Marks) -> dict[str, Question]:
+def questions(marks: Marks) -> dict[str, QuestionToScore]:
     """Those that somebody answered. The order of the answers gives no hint of the names."""
-    found: dict[str, Question] = {}
+    found: dict[str, QuestionToScore] = {}
     has_one_sheet = len({row.scheme.id for row in marks.rows}) == 1
     for row in marks.rows:
         for each in row.answers:
             name, label = f"{row.scheme.id}/{each.exercise.id}", each.exercise.label
             label = label if has_one_sheet else f"{row.scheme.name}, {label.lower()}"
-            question = found.setdefault(name, Question(name, label, each.exercise))
+            question = found.setdefault(name, QuestionToScore(name, label, each.exercise))
             if each.answer.cell or each.entry:
                 question.answers[edits.digest(f"{name} {row.student}".encode(), 16)] = row, each
     for question in found.values():
