@@ -232,7 +232,7 @@ def test_the_vote_of_the_degrees(lesson):
     assert_all(
         lesson,
         f"has only {special.softmax(logs).max():.0%}", f"({stats.norm.isf(0.025):.2f} sds each",
-        f"best degree leaves out {1 - n.covered[0]:.0%}", f"out only {1 - n.covered[1]:.0%}",
+        f"best degree leaves out {1 - n.covered[0]:.0%}", f"holds {n.covered[1]:.0%} of",
         f"A {2 * stats.norm.cdf(1.96) - 1:.0%} band should "
         f"leave out {2 * stats.norm.sf(1.96):.0%}",
     )  # fmt: skip
