@@ -11,11 +11,11 @@ from scipy.special import beta as B
 
 from support.formulas import holds
 from support.givens import SEEDS, varied
-from support.lessons import LESSONS, Lesson, load
+from support.lessons import LESSONS, Lesson, load, mark
 
 K, M = 140, 250
-EURO, LOPSIDED = stats.beta(K + 1, M - K + 1), stats.beta(2, 8)
-THETA = {"across": "chance of heads", "up": "density"}
+EURO, SKEWED = stats.beta(K + 1, M - K + 1), stats.beta(2, 8)
+THETA = {"across": "probability of heads", "up": "density"}
 
 
 @pytest.fixture
@@ -34,15 +34,21 @@ def test_the_euro_coin(lesson):
     assert lesson.says(f"spun {names.heads + names.tails} times, and lands heads {names.heads}")
     assert "Beta({}, {})".format(*EURO.args) in lesson.step("def log_B").printed
     assert lesson.says(f"heads with probability **{EURO.mean():.4f}**")
-    assert (names.low, names.high) == pytest.approx(EURO.interval(0.9), abs=1e-5)
-    assert lesson.says(f"Cut {EURO.cdf(names.low):.0%} of the posterior's area off each end")
-    assert lesson.says("just missed a half") and 0 < names.low - 0.5 < 0.01
+    assert (names.low, names.high) == pytest.approx(EURO.interval(0.95), abs=1e-5)
+    assert lesson.says(f"Cut {EURO.cdf(names.low):.1%} of the posterior's area off each end")
+    assert lesson.says("just inside this interval") and 0 < 0.5 - names.low < 0.01
+    low, high = EURO.interval(0.9)
+    assert lesson.says(f"outside the 90% interval, from {low:.3f} to {high:.3f}") and low > 0.5
+    assert f"with probability {EURO.sf(0.5):.0%}." in lesson.step("low, high =").printed
+    assert lesson.says(f"above a half with posterior probability {EURO.sf(0.5):.0%}")
+    assert lesson.says(f"do {K} heads in {M} favour")
     printed = lesson.step("def log_factor").printed.split()
     assert printed[3] == printed[-1] == f"{float(factor(K)):.3f}" == "0.477"  # MacKay's
     odds = f"about {float(1 / factor(K)):.0f} to 1"
-    assert lesson.says(f'They favour "fair", by {odds}')
+    assert lesson.says(f'**A.** "Fair", by {odds}') and lesson.says("**The answer is A.**")
     assert lesson.says(f'below 1, so "fair" wins, by 1 / {float(factor(K)):.3f}, or {odds}')
-    assert lesson.says('"biased" by about 20 to 1, or by 2 to 1, or do they')
+    assert lesson.says(f'**B.** "Biased", by {odds}')
+    assert lesson.says(f'"Biased", by about {round(EURO.sf(0.5) / EURO.cdf(0.5), -1):.0f} to 1')
     curve = rf"$\theta^{{{K}}} (1 - \theta)^{{{M - K}}}$"
     assert lesson.says(curve + r", is $\mathrm{{Beta}}({}, {})$".format(*EURO.args))
     assert lesson.says(r"flat prior is $\mathrm{Beta}(1, 1)$")
@@ -56,8 +62,9 @@ def test_the_euro_coin(lesson):
 
 def test_the_bent_coin(lesson):
     after_three = stats.beta(4, 1).mean()
-    assert lesson.says(f"50%, 75%, {after_three:.0%} or 100%?")
-    assert lesson.says(f"{after_three:.0%}. To say 50% ignores the data. To say {3 / 3:.0%}, as")
+    assert lesson.says(f"**A.** {stats.beta(1, 1).mean():.0%}")
+    assert lesson.says(f"**B.** {after_three:.0%}") and lesson.says("**The answer is B.**")
+    assert lesson.says(f"**C.** {3 / 3:.0%}")
     assert lesson.says(f"gives the {after_three:.0%} that we promised")
     rule = Fraction(3 + 1, 3 + 2)
     assert lesson.says("$(k + 1)/(m + 2)$") and float(rule) == pytest.approx(after_three)
@@ -91,9 +98,7 @@ def test_the_still_pictures(lesson):
     grids, interval = lesson.pictures
     for strips, panel in zip((10, 30, 100), grids.panels):
         assert panel.title == f"{strips} hypotheses"
-        bars = lesson.plotted(
-            type(grids)(panel), "posterior", across="chance of heads", up="probability ÷ width"
-        )
+        bars = lesson.plotted(type(grids)(panel), "posterior", across="θ", up="probability ÷ width")
         assert bars.x[0] == pytest.approx(np.arange(1, 2 * strips, 2) / (2 * strips))
         assert bars.y[1] == pytest.approx(EURO.pdf(bars.x[0]) / EURO.pdf(bars.x[0]).mean())
     curve, band, fair = (
@@ -102,20 +107,20 @@ def test_the_still_pictures(lesson):
     )
     assert curve.y == pytest.approx(EURO.pdf(curve.x)) and fair.x[0] == 0.5
     assert band.y[1] == pytest.approx(EURO.pdf(band.x[1]))
-    assert EURO.cdf(band.x[1, [0, -1]]) == pytest.approx([0.05, 0.95], abs=1e-4)
-    assert lesson.says("shaded from {:.3f} to {:.3f}".format(*EURO.interval(0.9)))
-    assert lesson.says("the fair coin, outside the shaded part")
+    assert EURO.cdf(band.x[1, [0, -1]]) == pytest.approx([0.025, 0.975], abs=1e-4)
+    assert lesson.says("shaded from {:.3f} to {:.3f}".format(*EURO.interval(0.95)))
+    assert lesson.says("the fair coin, inside the shaded part")
 
 
 def absolute_loss(t):
-    below = LOPSIDED.mean() * stats.beta(3, 8).cdf(t)  # the integral of θ p(θ) up to t
-    return t * (2 * LOPSIDED.cdf(t) - 1) + LOPSIDED.mean() - 2 * below
+    below = SKEWED.mean() * stats.beta(3, 8).cdf(t)  # the integral of θ p(θ) up to t
+    return t * (2 * SKEWED.cdf(t) - 1) + SKEWED.mean() - 2 * below
 
 
 LOSSES = {
-    "squared": ("mean", LOPSIDED.mean(), lambda t: LOPSIDED.var() + (t - LOPSIDED.mean()) ** 2),
-    "absolute": ("median", LOPSIDED.median(), absolute_loss),
-    "all or nothing": ("mode", 1 / 8, lambda t: LOPSIDED.sf(t + 0.01) + LOPSIDED.cdf(t - 0.01)),
+    "squared": ("mean", SKEWED.mean(), lambda t: SKEWED.var() + (t - SKEWED.mean()) ** 2),
+    "absolute": ("median", SKEWED.median(), absolute_loss),
+    "all or nothing": ("mode", 1 / 8, lambda t: SKEWED.sf(t + 0.01) + SKEWED.cdf(t - 0.01)),
 }
 
 
@@ -131,16 +136,23 @@ def test_each_loss_asks_for_its_estimate(lesson, loss):
     assert (dot.x[0], dot.y[0]) == pytest.approx((0.3, expected(0.3)), abs=1e-5)
     assert lesson.plotted(picture, name, **THETA).x[0] == pytest.approx(best, abs=5e-4)
     density = lesson.plotted(picture, "posterior", **THETA)
-    assert density.y == pytest.approx(LOPSIDED.pdf(density.x))
+    assert density.y == pytest.approx(SKEWED.pdf(density.x))
     found = curve.x[curve.y.argmin()]
-    assert lesson.says(f"{list(LOSSES).index(loss) + 1}. The **{name}**, {found:g}.")
+    assert lesson.says(f"{loss.replace(' ', '-')} loss asks for the **{name}**, {found:g}.")
     assert found == pytest.approx(best, abs=0.0025)
     assert lesson.caption("report", loss=loss, estimate=0.3) == (
-        f"Reporting 0.300, you expect to lose {expected(0.3):.4f}. "
+        f"If you report 0.300, your expected loss is {expected(0.3):.4f}. "
         f"The least possible is {expected(best):.4f}."
     )
-    assert lesson.says(r"$\mathrm{{Beta}}({}, {})$, whose mode".format(*LOPSIDED.args))
-    assert lesson.says("unless you are within 0.01?")
+    assert lesson.says(r"$\mathrm{{Beta}}({}, {})$, whose mode".format(*SKEWED.args))
+    rule = lesson.names.losses["all or nothing"]
+    assert lesson.says(f"is {rule(0.011):d}, unless you are within 0.01 of")
+    assert lesson.says(f"and then it is {rule(0.009):d}")
+    theta = lesson.names.theta
+    integral = {r"\int_0^1": r"\sum", r"d\theta": 1 / len(theta), "R(t)": expected(0.3)}
+    integral[r"L(t, \theta)"] = lesson.names.losses[loss](0.3 - theta)
+    integral[r"p(\theta \mid D)"] = SKEWED.pdf(theta)
+    assert lesson.formula_holds("R(t)", integral, rel=1e-4)
 
 
 @pytest.mark.parametrize("k, a, b", [(K, 1, 1), (150, 1, 1), (100, 20, 50)])
@@ -152,6 +164,14 @@ def test_what_each_model_expected(lesson, k, a, b):
     )
     assert fair.y == pytest.approx(stats.binom(M, 0.5).pmf(fair.x)) and seen.x[0] == k
     assert biased.y == pytest.approx(stats.betabinom(M, a, b).pmf(biased.x))
+    bars = lesson.plotted(picture, "posterior", across="model", up="posterior probability")
+    odds = float(factor(k, M, a, b))
+    shares = {"fair": 1 / (1 + odds), "biased": odds / (1 + odds)}
+    assert lesson.at_ticks(picture.panels[1], bars) == pytest.approx(shares)
+    words = [each.options["words"] for each in picture.panels[1].marks if each.kind == "text"]
+    assert words == [f"{share:.0%}" for share in shares.values()]
+    dots = [each.y[0] for each in picture.panels[0].marks if each.kind == "points"]
+    assert dots == pytest.approx([fair.y[k], biased.y[k]])
     assert lesson.caption("two_models", heads=k, a=a, b=b) == (
         f"With {k} heads in {M}, the Bayes factor for biased is {float(factor(k, M, a, b)):.3g}."
     )
@@ -159,36 +179,16 @@ def test_what_each_model_expected(lesson, k, a, b):
 
 def test_how_strong_the_case_for_bias_can_be(lesson):
     even, tenfold = (next(k for k in range(K, M) if factor(k) > least) for least in (1, 10))
-    assert lesson.says(f"From {even} heads, and by ten to one from {tenfold}")
-    factors = {a: float(factor(K, M, a, a)) for a in lesson.explorers[2].controls["a"].values}
+    assert lesson.says(f"wins from {even} heads, and by ten to one from {tenfold}")
+    factors = {a: float(factor(K, M, a, a)) for a in lesson.explorers[1].controls["a"].values}
     best = max(factors, key=factors.get)
-    assert lesson.says(f"Only about {factors[best]:.1f} to 1, near $a = b = {best}$")
+    assert lesson.says(f"only about {factors[best]:.1f} to 1, near $a = b = {best}$")
     means = f"from {EURO.mean():.2f} to {stats.beta(best + K, best + M - K).mean():.2f}"
     assert lesson.says(f"{means}, yet it changes which model wins") and factors[1] < 1
     assert lesson.says(f"returns towards {factors[1000]:.0f}")
-    assert lesson.says(f"a total probability of {np.exp(lesson.names.log_fair).sum():.0f} to")
-
-
-def test_lazy_flips_against_the_exact_distribution_of_their_count(lesson):
-    k, lines = np.arange(M + 1), lesson.step("for lazy, worth").printed.splitlines()
-    for line, (repeat, worth) in zip(lines, [(0, 1), (0.8, 1), (0.8, 1 / 9)], strict=True):
-        stay, tail, head = (1 + repeat) / 2, (k == 0) / 2, (k == 1) / 2  # by last flip and count
-        for _ in range(M - 1):
-            tail, head = (
-                stay * tail + (1 - stay) * head,
-                np.roll(stay * head + (1 - stay) * tail, 1),
-            )
-        fooled = (tail + head) @ (B(1 + worth * k, 1 + worth * (M - k)) * 2 ** (worth * M) > 10)
-        shown = float(line.split()[-1].rstrip("%")) / 100
-        assert abs(shown - fooled) < 4 * np.sqrt(fooled / 2000)
-        assert 0.28 < fooled < 1 / 3 if (repeat, worth) == (0.8, 1) else fooled < 0.01
-    assert lesson.says("nearly a third of the time") and lesson.says(f"the coin {repeat:.0%} of")
-    inflation = (tail + head) @ (k - M / 2) ** 2 / (M / 4)
-    assert inflation == pytest.approx((1 + repeat) / (1 - repeat), rel=0.02)
-    assert lesson.says(f"Here that is {inflation:.0f}") and round(inflation) == 1 / worth
-    assert lesson.says(f"{M} lazy flips tell us about as much as {M / inflation:.0f} proper")
-    assert lesson.formula_holds(r"\dots", {"r": repeat, r"\dots": sum(repeat ** k[3:])})
-    assert lesson.says("with chance $r$, to the one after with chance $r^2$")
+    for model in "fair", "biased":
+        total = mark(lesson.view("two_models"), model).y.sum()
+        assert lesson.says(f"a total probability of {total:.0f} to")
 
 
 def test_the_formulas(lesson):
@@ -230,7 +230,7 @@ def test_the_formulas(lesson):
     assert lesson.says(f"only makes the area {area:g}")
 
 
-def assert_follows(heads, tails, a=1, b=1, level=0.9):
+def assert_follows(heads, tails, a=1, b=1, level=0.95):
     lesson = varied("08", heads=heads, tails=tails, a=a, b=b, level=level)
     names, after = lesson.names, stats.beta(a + heads, b + tails)
     assert (names.low, names.high) == pytest.approx(after.interval(level), abs=2e-5)

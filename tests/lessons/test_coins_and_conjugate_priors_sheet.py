@@ -53,7 +53,7 @@ def test_updates_priors_and_runs(sheet):
     assert sheet.says(rf"{a + b:.0f}: the prior is $\mathrm{{Beta}}({a:.0f}, {b:.0f})$")
     for a, b, n in [(1, 1, 2), (3, 5, 4), (2.5, 0.5, 12)]:
         assert solved.all_heads(a, b, n) == pytest.approx(stats.betabinom(n, a, b).pmf(n))
-    assert sheet.says(f"a chance of 1 in {1 / solved.all_heads(1, 1, 10):.0f}, where")
+    assert sheet.says(f"a probability of 1 in {1 / solved.all_heads(1, 1, 10):.0f}")
 
 
 def test_the_interval_on_a_fine_grid_is_the_betas(sheet):

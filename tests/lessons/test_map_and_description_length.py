@@ -14,6 +14,7 @@ from support.sheets import solutions
 
 DATA = {"across": "input", "up": "label"}
 OFF_THE_TOP = ["extra", "ML"]
+NOT_NUMERICAL = ["pmatrix"]  # test_the_small_design_matrix writes this one out
 
 
 @pytest.fixture(scope="module")
@@ -60,9 +61,9 @@ class Model(SimpleNamespace):
     def parts(self):
         rows, step = [], self.label_step
         for w in map(self.rounded, self.degrees):
-            misses = self.y - np.rint(self.basis(self.x, len(w) - 1) @ w / step) * step
+            residuals = self.y - np.rint(self.basis(self.x, len(w) - 1) @ w / step) * step
             for_h = np.log2(32) + bits(w, self.prior_sd, self.weight_step).sum()
-            rows.append([for_h, bits(misses, self.noise_sd, step).sum()])
+            rows.append([for_h, bits(residuals, self.noise_sd, step).sum()])
         return np.array(rows)
 
 
@@ -72,7 +73,7 @@ def bits(values, sd, step):
 
 
 def assert_fits(lesson, picture, model, curves):
-    for label, heights in {"truth": model.truth(model.grid), **curves}.items():
+    for label, heights in {"true function": model.truth(model.grid), **curves}.items():
         drawn = lesson.plotted(picture, label, **DATA)
         assert np.allclose(drawn.x, np.linspace(*model.domain, 301))
         assert np.allclose(drawn.y, heights, atol=1e-5 * abs(heights).max()), label
@@ -86,14 +87,13 @@ def check_ridge(lesson):
     assert np.allclose(n.w_map, best) and f"{n.error(n.curve(best)):#.2g} for MAP" in (
         lesson.step("def ridge").printed
     )
-    assert ("many ML fits" in lesson.step("w_ml, _").printed) == (n.m <= degree)
     if n.m > degree:
         ml = fit_polynomial(n.x, n.y, degree)(n.grid)
         assert_fits(lesson, lesson.pictures[0], n, {"ML": ml})
         assert f"{n.error(ml):#.2g} for ML" in lesson.step("def ridge").printed
     for prior_sd, degree, seed in (
-        (0.002, 1, n.seed + 1),
-        (100, min(n.m, n.big_degree) // 2, n.seed),
+        (n.prior_sds[1], 1, n.seed + 1),
+        (n.prior_sds[-4], min(n.m, n.big_degree) // 2, n.seed),
     ):
         settings = {"prior_sd": prior_sd, "big_degree": degree, "seed": seed}
         at, picture = Model(lesson, **settings), lesson.view("prior_width", **settings)
@@ -138,7 +138,8 @@ def check_razor(lesson):
         assert np.allclose([*for_h.y, *for_labels.y][1:], [parts[:, 0], parts[:, 0], totals])
         assert np.allclose([for_h.x, for_labels.x], n.degrees)
         assert [*yours.x, *yours.y] == approx([degree, totals[degree]])
-        assert_close_up(lesson, picture, totals)
+        shortest = lesson.plotted(picture, "shortest", across="degree", up="bits")
+        assert shortest.y == approx(totals.min())
         assert lesson.caption("razor", **settings) == (
             f"Degree {degree}: {parts[degree, 0]:.1f} bits for h and {parts[degree, 1]:.1f} for "
             f"the labels, {totals[degree]:.1f} in all. "
@@ -190,19 +191,20 @@ def test_the_two_changes(lesson):
         return Model(givens.varied("06", OFF_THE_TOP, **change)).parts().sum(axis=1).argmin()
 
     assert winner(noise_sd=0.5) < 3 and lesson.says("`noise_sd = 0.5`, the shortest message no")
-    assert lesson.says(f"it pays for degree {winner(truth=lambda x: np.sin(3 * x))}")
+    assert lesson.says(f"the shortest message has degree {winner(truth=lambda x: np.sin(3 * x))}")
 
 
 def test_the_degree_that_a_sine_pays_for(lesson):
     totals = Model(lesson, truth=lambda x: np.sin(3 * x)).parts().sum(axis=1)
-    assert lesson.says(f"np.sin(3 * x)` as the truth, it pays for degree {totals.argmin()}")
+    assert lesson.says(f"the shortest message has degree {totals.argmin()}")
+    assert lesson.says("With `return np.sin(3 * x)` as the true function")
 
 
 @pytest.mark.parametrize(
-    "change", [{"m": 1001}, {"big_degree": 32}, {"prior_sd": 0}, {"domain": (3, 0)}]
+    "change", [{"m": 1001}, {"big_degree": 32}, {"prior_sd": 0}, {"domain": (3, 0)}, {"m": 50.0}]
 )
 def test_senseless_givens_are_refused(change):
-    with pytest.raises(AssertionError, match=r"must be|\(low, high\)"):
+    with pytest.raises(ValueError, match=f"^{next(iter(change))} must be"):
         lessons.Lesson(lessons.LESSONS["06"], **change)
 
 

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from math import log2
 
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import special, stats
+from scipy import linalg, optimize, special, stats
 from test_map_and_description_length import Model
 
-from bayeslab import fit_polynomial
+from bayeslab import Picture, fit_polynomial
 from support import lessons
 from support.formulas import Matrix
 from support.lessons import mark
@@ -37,22 +38,21 @@ def test_the_formulas(lesson, n):
     prior = {r"p(\mathbf{w})": stats.norm.pdf(w, 0, 0.3).prod(), r"\mathbf{w}": w, "W": 3}
     # The MAP weights, and others so near that a misprint would prefer one of them.
     rivals = w * np.linspace(0.99, 1.01, 201)[:, None]
-    misses, densities = n.y - rivals @ design.T, stats.norm.pdf(rivals, 0, 0.3).prod(axis=1)
-    likelihoods = stats.norm.pdf(misses, 0, 0.1).prod(axis=1)
+    residuals, densities = n.y - rivals @ design.T, stats.norm.pdf(rivals, 0, 0.3).prod(axis=1)
+    likelihoods = stats.norm.pdf(residuals, 0, 0.1).prod(axis=1)
     proof = {r"p(\mathbf{y} \mid \mathbf{w})": likelihoods, r"p(\mathbf{w})": densities}
-    proof |= {r"\mathbf{w}_\text{MAP}": 100, r"\mathrm{SSE}": (misses**2).sum(axis=1)}
+    proof |= {r"\mathbf{w}_\text{MAP}": 100, r"\mathrm{SSE}": (residuals**2).sum(axis=1)}
     proof |= {r"\lVert\mathbf{w}\rVert": np.linalg.norm(rivals, axis=1), r"\lambda": n.penalty}
     proof |= {r"\sigma": 0.1, r"\sigma_w": 0.3, r"\text{multiply by } -2\sigma^2": None}
     proof |= {r"\text{drop terms without } \mathbf{w}": None}
     proof |= {r"\arg\max_\mathbf{w}": np.argmax, r"\arg\min_\mathbf{w}": np.argmin}
     solved = {r"\Phi": Matrix(design), r"\mathbf{y}": Matrix(n.y), r"\mathbf{w}": Matrix(w)}
     solved |= {r"\lambda": n.penalty, "I": Matrix(np.eye(3))}
-    solved |= {r"\text{since } \mathbf{w} = I \mathbf{w}": None}
     lengths = {r"\ell(h)": -np.log2(densities), r"\ell(D \mid h)": -np.log2(likelihoods)}
     lengths |= {r"h_\text{MAP}": 100, "P(h)": densities, r"P(D \mid h)": likelihoods}
     lengths |= {r"\arg\max_h": np.argmax, r"\arg\min_h": np.argmin}
     lengths |= {r"-\log_2 \text{ is strictly decreasing}": None}
-    codewords = {r"\ell": [*map(len, n.codeword.values())], "P": [*n.chance.values()]}
+    codewords = {r"\ell": [*map(len, n.codeword.values())], "P": n.probability}
     real = {r"\ell(v)": n.roughly, "p(v)": stats.norm.pdf(n.v, 0, 0.1), "v": n.v}
     rivals = n.fits[3] * np.linspace(0.9, 1.1, 201)[:, None]
     signed = np.vander(n.inputs, 2, True).T * (2 * n.classes - 1)
@@ -77,36 +77,38 @@ def test_the_prior_tames_degree_25(lesson, n):
     ml = fit_polynomial(n.x, n.y, 25)(n.grid)
     true_w, ml_w = np.linalg.lstsq(n.basis(n.grid, 25), np.c_[n.truth(n.grid), ml])[0].T
     before, after = n.error(ml), n.error(n.curve(n.weights(25)))
-    narrow, wide = (lesson.view("prior_width", prior_sd=sd) for sd in (0.001, 500_000))
-    assert abs(mark(narrow, "MAP", 0).y).max() < 0.01 and np.allclose(mark(wide, "MAP", 0).y, ml)
+    narrow, wide = (lesson.view("prior_width", prior_sd=sd) for sd in (0.001, 500))
+    assert abs(mark(narrow, "MAP", 0).y).max() < 0.01 and mark(wide, "MAP", 0).y == approx(
+        ml, abs=0.01
+    )
     cubic = lesson.view("prior_width", big_degree=3)
     level, low, high = mark(cubic, "ML", 1).y[0], mark(cubic, "MAP", 1), mark(wide, "MAP", 1)
+    assert low.y.min() > 0.8 * level and lesson.says("At degree 3 the prior hardly helps")
+    axis = wide.panels[1].y  # the best prior can be seen from the back of a hall
+    assert axis.share(high.y[-1]) - axis.share(high.y.min()) > 0.4
     samples = [Model(lesson, seed=seed) for seed in range(60)]
     ml = np.array([n.error(fit_polynomial(each.x, each.y, 25)(n.grid)) for each in samples])
     with_prior = np.array([n.error(n.curve(each.weights(25))) for each in samples])
     assert with_prior.max() < 0.05 and (ml > 1000).mean() > 0.25
-    assert (ml / with_prior > 20_000).mean() > 0.25
+    assert (ml / with_prior > 10).mean() > 0.8 and before / after > 10
     says_all(
         lesson,
         f"$m = {n.m}$ examples",
         rf"$\sigma = {n.noise_sd}$",
         rf"$\sigma_w = {n.prior_sd}$",
-        f"degree {n.big_degree} swung",
+        f"degree {n.big_degree} gave",
         f"keep degree {n.big_degree}",
-        "about 2, 20 or 2,000?",
-        f"About {round(before / after, -1):.0f} here. On many other samples it falls by far more "
-        "than 2,000",
-        f"{true_w @ true_w:.3f} for the truth, {ml_w @ ml_w:.1f} for ML",
-        f"at degree {n.powers(n.x, 2).shape[1] - 1}, row $i$ of $\\Phi$ is $(1, x_i, x_i^2)$",
+        f"**The answer is C.** Here it becomes about {round(before / after, -1):.0f} times smaller",
+        f"{true_w @ true_w:.3f} for the true function, and {ml_w @ ml_w:.1f} for ML",
         f"Set the degree to {np.flatnonzero(abs(true_w) > 1e-6)[-1]}.",
         f"cannot have area {stats.norm.cdf(np.inf):g}",
         f"between −{-n.on_grid.min():g} and {n.on_grid.max():g}",
         f"with mean {n.drawn.mean():z.0f} and sd",
         f"falls from {before:.2f} to {after:.4f}",
-        f"goes to {(n.noise_sd / high.x[-1]) ** 2:.0f} and only SSE",
-        f"About {high.x[high.y.argmin()]:g}, with $q = {high.y.min():.4f}$. At degree 3, every "
-        f"prior sd from {low.x[abs(low.y / level - 1) < 0.02][0]:g} up gives nearly ML's "
-        f"$q = {level:.4f}$",
+        f"goes to {(n.noise_sd / high.x[-1]) ** 2:.0f} and MAP becomes ML",
+        f"almost $h(x) = {mark(narrow, 'MAP', 0).y.mean():z.0f}$",
+        f"about {high.x[high.y.argmin()]:g}, with $q = {high.y.min():.4f}$",
+        f"ML already has $q = {level:.4f}$",
         f"MAP. Its $q$ stays around {np.median(with_prior):.2f}, while that of ML is often in the "
         "thousands",
     )
@@ -120,39 +122,92 @@ def test_the_same_weights_in_two_bases(lesson, n):
     for words in (m for m in lesson.pictures[0].panels[0].marks if m.kind == "text"):
         degree = "₀₁₂₃".index(words.options["words"][1])
         assert words.y == approx(n.basis(words.x, degree)[:, -1] + 0.15)
-    for title, design in {
-        "Legendre, degree 3": n.basis(n.grid, 3),
-        "Legendre, degree 25": n.basis(n.grid, 25),
-        "Powers, degree 25": np.vander(n.grid, 26, True),
-    }.items():
-        picture = lesson.step("figures.draws").value
+    for cell, title, design in [
+        ("Five curves", "Legendre, degree 3", n.basis(n.grid, 3)),
+        ("Five curves", "Legendre, degree 25", n.basis(n.grid, 25)),
+        ("in two bases", "Legendre, degree 25", n.basis(n.grid, 25)),
+        ("in two bases", "Powers, degree 25", np.vander(n.grid, 26, True)),
+    ]:
+        picture = lesson.step(cell).value
         curves = lesson.plotted(picture, "prior", across="input", up="h(x)", title=title)
         assert np.allclose(curves.y, n.drawn[:, : design.shape[1]] @ design.T)
         assert np.allclose(curves.x, n.grid)
     assert 1e11 < n.prior_sd * np.linalg.norm(design[-1]) < 1e12
-    crossings = np.diff(np.sign(curves.y))[:, n.grid[1:] > 1.2]
-    assert np.count_nonzero(crossings) == 1 and lesson.says("lone upright line is one curve")
-    plain, squared = (Fraction(5, 10) ** power for power in (1, 2))
+    assert stats.kstest(n.drawn.ravel(), "norm", (0, n.prior_sd)).pvalue > 0.01
     says_all(
-        lesson,
-        f"multiplies ${n.domain[1]}^{{{n.big_degree}}}$",
-        "in the hundreds of billions",
-        f"from 0 to 10, then $w < 5$ has probability {plain}. If $w^2$ is uniform from 0 to "
-        f"{10**2}, which sounds just as neutral, it has {squared}",
+        lesson, f"multiplies ${n.domain[1]}^{{{n.big_degree}}}$", "in the hundreds of billions"
     )
 
 
-def test_the_prefix_code(lesson, n):
-    average = stats.entropy(list(n.chance.values()), base=2)
-    assert lesson.step("codeword =").printed == f"Average: {average:.2f} bits a day\n"
-    assert n.bits == [len(word) for word in n.codeword.values()]
+def test_the_small_design_matrix(lesson):
+    def tex(matrix):
+        rows = (" & ".join(map(str, np.atleast_1d(row))) for row in matrix)
+        return r"\begin{pmatrix} " + r" \\ ".join(rows) + r" \end{pmatrix}"
+
+    x, w = np.array([1, 2, 3]), np.array([4, 2, -1])
+    design, predictions = np.vander(x, 3, True), 4 + 2 * x - x**2
+    assert np.array_equal(design @ w, predictions)
+    assert lesson.says(f"{tex(design)} {tex(w)} = {tex(predictions)}")
     says_all(
         lesson,
-        f"average: {np.log2(len(n.chance)):g}, {average:.2f}, 1.5 or 1?",
-        f"{average:.2f}. Numbering the four outcomes would take {np.log2(len(n.chance)):g}",
+        "the basis $1, x, x^2$, the inputs {}, {} and {}".format(*x),
+        "$h(x) = 4 + 2x - x^2$",
+        "$h(3) = {} + {} - {} = {}$".format(*abs(design[-1] * w), predictions[-1]),
+    )
+
+
+def test_ridge_with_one_weight(lesson, n):
+    x, y = np.array([1, 2]), np.array([1, 3])
+
+    def best(penalty):
+        return optimize.minimize_scalar(lambda w: ((y - w * x) ** 2).sum() + penalty * w**2).x
+
+    values = {"x_i": x, "y_i": y, "w": n.ridge(x[:, None], y, 0.7)[0], r"\lambda": 0.7}
+    assert values["w"] == approx(best(0.7)) and lesson.formula_holds("x_i y_i", values)
+    says_all(
+        lesson,
+        "examples ({}, {}) and ({}, {})".format(*np.c_[x, y].ravel()),
+        rf"$w = {x @ y} / ({x @ x} + \lambda)$",
+        rf"ML has $\lambda = 0$, and gives {best(0):.3g}",
+        rf"With $\lambda = 2$, MAP gives {best(2):.3g}",
+        r"With $\lambda = 0$, these are the **normal equations**",
+    )
+    assert np.allclose(n.ridge(n.basis(n.x, 3), n.y, 0), np.linalg.lstsq(n.basis(n.x, 3), n.y)[0])
+
+
+def test_the_prefix_code(lesson, n):
+    assert n.bits.tolist() == [len(word) for word in n.codeword.values()]
+    says_all(
+        lesson,
+        f"**A.** {np.log2(len(n.probability)):g}",
+        f"**B.** {stats.entropy(n.probability, base=2):g}",
+        f"**C.** {n.probability @ [len(word) for word in ('0', '1', '00', '01')]:g}",
+        "The codewords `0`, `1`, `00` and `01`",
+        "(0s and 1s)",
+        f"Numbering the four outcomes takes {np.log2(len(n.probability)):g} bits",
         "".join(n.codeword[day] for day in ("sun", "rain", "cloud", "sun")),
         f"total more than {sum(2.0 ** -len(word) for word in n.codeword.values()):g}",
-        rf"$P = 0.9$ then $\ell = {-np.log2(0.9):.2f}$",
+    )
+
+
+def test_two_hypotheses_by_hand(lesson):
+    flip = Fraction(1, 8)
+    wrong, right = -log2(flip), -log2(1 - flip)
+    priors, mistakes = [Fraction(1, 4), Fraction(1, 1024)], [2, 0]
+    likelihoods = [flip**k * (1 - flip) ** (10 - k) for k in mistakes]
+    rule, labels = ([-log2(each) for each in part] for part in (priors, likelihoods))
+    assert priors[0] * likelihoods[0] > priors[1] * likelihoods[1]
+    says_all(
+        lesson,
+        f"send 10 yes/no labels. Noise flips each label with probability {flip}",
+        rf"$\log_2 {1 / flip} = {wrong:g}$ bits if $h$ gets it wrong",
+        rf"$\log_2 ({1 / (1 - flip)}) = {right:.2f}$ bits if $h$ gets it right",
+        f"| Simple | {priors[0]} | 2 | {rule[0]:g} | 2 × {wrong:g} + 8 × {right:.2f} = "
+        f"{labels[0]:.1f} | **{rule[0] + labels[0]:.1f}** |",
+        f"| Complex | {priors[1]} | 0 | {rule[1]:g} | 10 × {right:.2f} = {labels[1]:.1f} | "
+        f"{rule[1] + labels[1]:.1f} |",
+        f"saves {labels[0] - labels[1]:.1f} bits on the labels, but costs {rule[1] - rule[0]:g} "
+        "more bits to state. So the simple rule wins",
     )
 
 
@@ -160,31 +215,36 @@ def test_the_razor(lesson, n):
     (hypothesis, data), totals = n.parts().T, n.parts().sum(axis=1)
     fine, lucky, coarse = (Model(lesson, weight_step=s).parts()[3].sum() for s in (1e-5, 0.2, 0.5))
     assert lucky < totals[3] < min(fine, coarse)
-    rough = n.lengths(replace(n.codes, label_step=0.1), n.m, n.seed).sum(axis=1)
+    rough = Model(lesson, label_step=0.1).parts().sum(axis=1)
     assert (totals - rough) / n.m == approx(np.log2(10), abs=0.4)
-    close_up = lesson.view("razor").panels[2].y  # the minimum can be seen from the back
-    assert close_up.share(np.sort(totals)[1] - totals.min()) - close_up.share(0) > 0.05
+    assert lesson.view("razor").caption.startswith(f"Degree {totals.argmin()}:")
     says_all(
         lesson,
         f"one of ${2**n.coding.DEGREE_BITS} = 2^{n.coding.DEGREE_BITS}$ equally probable values, "
         f"in {n.coding.DEGREE_BITS} bits",
-        f"prediction costs {n.exactly[0]:.1f} bits, and a miss of five sds "
-        f"costs {n.exactly[3]:.0f}",
+        f"opens at degree {totals.argmin()}",
+        f"zero costs {n.exactly[0]:.1f} bits",
+        f"a residual of five sds costs {n.exactly[3]:.0f}",
         f"adds about {np.diff(hypothesis).mean():.0f} bits",
         f"saves {data[2] - data[3]:.0f} bits",
-        f"together only {data[3] - data[15]:.0f}. The total is least at degree {totals.argmin()}, "
+        f"together save only {data[3] - data[15]:.0f}. The total is "
+        f"least at degree {totals.argmin()}, "
         f"with {totals.min():.1f} bits",
         f"0.00001 gives {fine:.1f}",
         f"0.5 gives {coarse:.1f}",
         f"lucky: 0.2 gives {lucky:.1f}",
-        rf"No. Every degree saves roughly $\log_2 10 = {np.log2(10):.1f}$ bits a label, "
+        rf"Every degree saves roughly $\log_2 10 = {np.log2(10):.1f}$ bits a label, "
         f"so degree {rough.argmin()} still wins",
-        f"wastes under {np.ceil(len(n.message) - totals[3]):g} bits in all",
+        f"with under {np.ceil(len(n.message) - totals[3]):g} bits of waste",
         f"within {np.ceil(len(n.message) - totals[3]):g} bits of",
         f"All {len(n.received)} labels",
         f"the {totals[3]:.1f} that we counted",
     )
-    assert n.codes.portable
+
+
+def lengths(n, m, seed):
+    x, y = n.sample(m, seed)
+    return np.array([n.coding.two_part_length(x, y, degree, n.codes) for degree in n.degrees])
 
 
 def test_more_data_pays_for_the_cubic_and_no_more(lesson, n):
@@ -192,9 +252,9 @@ def test_more_data_pays_for_the_cubic_and_no_more(lesson, n):
     leads = {m: np.diff(np.sort(each))[0] for m, each in totals.items() if each.argmin() == 3}
     level, clear = min(leads), min(m for m in leads if leads[m] > 3)
     (constant,) = {totals[2].argmin(), totals[3].argmin()}
-    few = np.array([n.lengths(n.codes, 10, seed) for seed in range(200)])
+    few = np.array([lengths(n, 10, seed) for seed in range(200)])
     assert (few.sum(axis=2).argmin(axis=1) == 3).mean() == approx(2 / 3, abs=0.04)
-    many = np.array([n.lengths(n.codes, 1000, seed) for seed in range(60)])
+    many = np.array([lengths(n, 1000, seed) for seed in range(60)])
     assert (many.sum(axis=2).argmin(axis=1) == 3).mean() > 0.9 and leads[level] < 0.1
     cost, saving = np.diff(many[:, 3:], axis=1).mean(axis=(0, 1)) * [1, -1]
     off = np.flatnonzero((many - many[:, 3:4]).sum(axis=2).min(axis=0) > 100)
@@ -202,10 +262,10 @@ def test_more_data_pays_for_the_cubic_and_no_more(lesson, n):
     says_all(
         lesson,
         f"degree {constant}: a constant",
-        f"draws level at {level} examples, and is clear from {clear}. With 10 examples it wins in "
-        "about two samples out of three",
-        f"With {n.sizes[-1]:,} examples",
-        "Hardly ever",
+        f"just wins at {level} examples, and clearly wins from {clear}",
+        "With 10 examples it wins in about two samples out of three",
+        f"With {n.figures.SAMPLE_SIZES[-1]:,} examples",
+        "hardly ever win",
         f"degrees {off[0]} to {off[-1]} go off the top",
         f"still costs about {cost:.0f}",
     )
@@ -232,38 +292,86 @@ def test_a_wrong_noise_level_and_its_repair(lesson, n):
         )
     assert lesson.says("would still decode exactly")
     for seed in range(10):
-        tight, loose = (n.lengths(replace(n.codes, noise_sd=sd), 50, seed) for sd in (0.01, 2))
-        assert tight.sum(axis=1).argmin() > 3 and loose.sum(axis=1).argmin() == 0
+        x, y = n.sample(50, seed)
+        tight, loose = (n.total_bits(x, y, replace(n.codes, noise_sd=sd)) for sd in (0.01, 2))
+        assert tight.argmin() > 3 and loose.argmin() == 0
 
 
-def test_the_small_arithmetic_coder(lesson, n):
-    point, received = Fraction(n.slot, 2**n.n), ""
-    for _ in n.days:
-        dry = point < Fraction(9, 10)
-        point, received = point * 10 / 9 if dry else point * 10 - 9, received + "wd"[dry]
-    assert received == n.days and n.width == approx(0.9**9 / 10)
-    picture = lesson.step("figures.narrowing").value
-    dry, wet = (
-        lesson.plotted(picture, f"kept if {kind}", across="each day", up="interval")
-        for kind in ("dry", "wet")
+def test_map_moves_under_a_change_of_variable(lesson, n):
+    posterior, picture = stats.beta(3, 2), lesson.step("figures.two_variables").value
+
+    def density_of_square(u):
+        """The slope of P(w² < u), which needs no rule for changing the variable."""
+        above, below = (posterior.cdf(np.sqrt(u * (1 + step))) for step in (1e-6, -1e-6))
+        return (above - below) / (2e-6 * u)
+
+    peaks = {}
+    for name, density, power in ("w", posterior.pdf, 1), ("u = w²", density_of_square, 2):
+        found = optimize.minimize_scalar(lambda v, p=density: -p(v), bounds=(0.01, 0.99))
+        peaks[power], alone = found.x, Picture(picture.panels[power - 1])
+        curve, yours, peak = (
+            lesson.plotted(alone, label, across=name, up="density")
+            for label in ("posterior", "your MAP", "peak")
+        )
+        assert curve.y == approx(density(curve.x), rel=1e-4)
+        assert [*peak.x, *peak.y] == approx([found.x, -found.fun], abs=1e-3)
+        assert yours.x[0] == approx(peaks[1] ** power, abs=1e-3)
+    assert lesson.step("yours, theirs").printed == (
+        f"The density of w is highest at w = {peaks[1]:.2f}, where u = {peaks[1] ** 2:.2f}.\n"
+        f"The density of u is highest at w = {peaks[2] ** 0.5:.2f}, where u = {peaks[2]:.2f}.\n"
     )
-    assert np.allclose([dry.x, wet.x], range(10)) and np.allclose(dry.y[1], wet.y[0])
-    assert np.allclose(np.diff(dry.y, axis=0), 9 * np.diff(wet.y, axis=0))
-    whole, panel = np.array([dry.y[0], wet.y[1]]), picture.panels[0]
-    for day, name in list(panel.x.ticks.items())[:-1]:  # each bar is the piece kept from the last
-        assert whole[:, day + 1] == approx({"d": dry, "w": wet}[name].y[:, day])
-    assert lesson.at_ticks(panel, wet)["w"] == approx(0.9**6)
-    slot, (low, high) = int("011", 2), whole[:, 0]
+    w, mode = np.array([0.2, 0.5, 0.9]), Fraction(peaks[1]).limit_denominator(10)
+    values = {"p(u)": density_of_square(w**2), "p(w)": posterior.pdf(w), "w": w, "u": w**2}
+    assert lesson.formula_holds("p(u)", values, rel=1e-6)
+    assert 12 * w**2 * (1 - w) == approx(posterior.pdf(w))
     says_all(
         lesson,
-        f"from {low:g} to {high:g}",
-        f"with probability {dry.y[1, 0]}",
-        f"number them from {low:g} in binary",
-        f"$n = {len('011')}$, the bits `011` name slot {slot}, which runs from {slot}/8 to "
-        f"{slot + 1}/8",
-        f"up, and add {n.n - np.ceil(-np.log2(n.width)):g}",
-        f"go in {n.n} bits",
+        "between {:g} and {:g}".format(*posterior.support()),
+        r"$p(w) = 12\,w^2\,(1 - w)$",
+        f"peak is at $w = {mode}$",
+        f"to be at $u = {mode**2}$",
+        "becomes $2w$ times as wide",
+        f"from 0 to 10, then $w < 5$ has probability {Fraction(5, 10)}. If $w^2$ is uniform from "
+        f"0 to {10**2}, then $w < 5$ has probability {Fraction(5**2, 10**2)}",
     )
+
+
+def test_double_descent(lesson, n):
+    def medians(seeds):
+        errors = []
+        for at in (Model(lesson, m=10, seed=seed) for seed in seeds):
+            whole = at.basis(at.x, 99)
+            fits = [(linalg.pinv(whole[:, :k]) @ at.y, at.weights(k - 1)) for k in n.counts]
+            errors.append([[at.error(on_grid[:, : len(w)] @ w) for w in pair] for pair in fits])
+        return np.median(errors, axis=0).T
+
+    on_grid, counts = n.basis(n.grid, 99), np.array(n.counts)
+    picture, axes = lesson.step("figures.double_descent").value, {"across": "weights", "up": "q"}
+    for label, expected in zip(["minimum-norm ML", "MAP"], medians(range(41))):
+        drawn = lesson.plotted(picture, label, **axes)
+        assert drawn.x == approx(counts) and drawn.y == approx(expected, rel=1e-4)
+    assert lesson.plotted(picture, "as many weights as examples", **axes).x[0] == 10
+    for ml, with_prior in (n.ml_errors, n.map_errors), medians(range(100, 141)):
+        assert ml.max() > 1000 * ml[-1] and with_prior.argmax() == 0
+        assert ml[-1] == approx(with_prior[-1], rel=0.1)
+        says_all(
+            lesson,
+            f"rises to a peak at {counts[ml.argmax()]} weights",
+            f"With {counts[-1]} weights, the two methods have almost the same error",
+            f"least error still comes from {counts[ml.argmin()]} weights",
+        )
+    x, y = n.small_samples[0]
+    says_all(
+        lesson,
+        f"Take only {len(x)} examples. With {np.linalg.matrix_rank(n.basis(x, 99))} weights",
+        f"over {len(n.small_samples)} `small_samples`, each of {len(x)} examples",
+    )
+    design, w = n.basis(x, 49), np.zeros(50)
+    for _ in range(5000):
+        w = w + design.T @ (y - design @ w) / np.linalg.norm(design) ** 2
+    assert w == approx(np.linalg.lstsq(design, y)[0], abs=1e-6)
+    assert w == approx(n.ridge(design, y, 1e-8), abs=1e-6) and design @ w == approx(y, abs=1e-6)
+    assert lesson.says(r"limit of ridge regression as $\lambda$ goes to 0")
 
 
 def test_separable_classes_get_finite_weights(lesson, n):

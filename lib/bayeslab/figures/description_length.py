@@ -1,15 +1,65 @@
 """Panels for priors on curves, and for the length of a message."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeslab._numerics.validate import Floats
+from bayeslab.linear import weight_posterior
 from bayeslab_draw import marks
-from bayeslab_draw.picture import Axis, Panel
+from bayeslab_draw.controls import Slider
+from bayeslab_draw.picture import Axis, Panel, Picture
 
 _FITS = ("ML", "MAP", "rounded MAP")
+SAMPLE_SIZES = [*range(2, 16), 20, 25, 30, 40, 50, 70, 100, 200, 500, 1000]
+
+
+def check_givens(
+    domain: tuple[float, float],
+    m: int,
+    noise_sd: float,
+    small_degree: int,
+    big_degree: int,
+    prior_sd: float,
+    weight_step: float,
+    label_step: float,
+) -> None:
+    """Refuse givens that make no sense, or that the lesson's messages have no room for."""
+    if len(domain) != 2 or not domain[0] < domain[1]:
+        raise ValueError("domain must be a pair (low, high), with low below high")
+    wholes = [("m", m, 2, 1000), ("small_degree", small_degree, 0, 31)]
+    for name, value, least, most in [*wholes, ("big_degree", big_degree, 0, 31)]:
+        if not isinstance(value, int | np.integer) or not least <= value <= most:
+            raise ValueError(f"{name} must be a whole number from {least} to {most:,}")
+    sds = {"noise_sd": noise_sd, "prior_sd": prior_sd}
+    for name, size in {**sds, "weight_step": weight_step, "label_step": label_step}.items():
+        if not size > 0:
+            raise ValueError(f"{name} must be above 0")
+
+
+def sds_around(prior_sd: float) -> Floats:
+    """Round prior sds for a slider, from far narrower than this one to far wider."""
+    decade = int(np.floor(np.log10(prior_sd)))
+    powers = range(decade - 2, decade + 4)
+    return np.union1d([float(f"{n}e{power}") for power in powers for n in (1, 2, 3, 5)], prior_sd)
+
+
+def step_sliders(weight_step: float, label_step: float) -> dict[str, Slider]:
+    steps = [0.00001, 0.0001, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5]
+    return {
+        "weight_step": Slider("weight step", steps, weight_step, np.format_float_positional),
+        "label_step": Slider("label step", label_step * np.array([1, 2, 5, 10, 20])),
+    }
+
+
+def ml_and_maps(design: Floats, y: Floats, noise_sd: float, prior_sds: Floats) -> Floats:
+    """Rows of weights: ML, then ridge for each prior sd, accurate even for a tiny penalty."""
+    maps = (
+        weight_posterior(design, y, prior_precision=sd**-2.0, noise_precision=noise_sd**-2.0)[0]
+        for sd in prior_sds
+    )
+    return np.array([np.linalg.lstsq(design, y)[0], *maps])
 
 
 def _inputs(grid: ArrayLike) -> Axis:
@@ -32,13 +82,13 @@ def fit(
     title: str = "",
     noise_sd: float = 0,
 ) -> Panel:
-    """The truth and the examples, with whichever fits are given. No sample moves its axes."""
+    """The true function, the examples and any fits that are given. No sample moves its axes."""
     fits = zip((ml, h_map, rounded), ("likelihood", "posterior", "posterior"), _FITS)
     room = max(np.ptp(truth) / 3, 4 * noise_sd)
     return Panel(
         _inputs(grid),
         Axis("label y", np.min(truth) - room, np.max(truth) + room),
-        marks.line(grid, truth, "truth", "truth"),
+        marks.line(grid, truth, "truth", "true function"),
         marks.points(x, y, label="data", size=6),
         *(marks.line(grid, curve, role, name) for curve, role, name in fits if curve is not None),
         title=title,
@@ -61,9 +111,17 @@ def basis(grid: ArrayLike, design: Floats) -> Panel:
 
 def draws(grid: ArrayLike, curves: Floats, title: str, reach: float = 3) -> Panel:
     """Curves from a prior, a row for each, shown to `reach` either side of zero."""
-    lines = marks.line(grid, curves, "prior", width=1.6, dashes="solid")
+    lines = marks.line(grid, curves, "prior", width=2.2, dashes="solid")
     panel = Panel(_inputs(grid), Axis("h(x)", -reach, reach), lines, title=title)
     return panel if abs(curves).min() < reach else panel.add(marks.message("All off the chart"))
+
+
+def prior_curves(
+    grid: ArrayLike, design: Floats, weights: Floats, prior_sd: float, basis: str = "Legendre"
+) -> Panel:
+    """A curve for each row of `weights`, from as many of its entries as the design has columns."""
+    count = design.shape[1]
+    return draws(grid, weights[:, :count] @ design.T, f"{basis}, degree {count - 1}", 8 * prior_sd)
 
 
 def error_against_prior(
@@ -77,10 +135,61 @@ def error_against_prior(
     """The q of the MAP fit for each prior, with number `at` marked."""
     return Panel(
         Axis("prior sd (log scale)", prior_sds[0] / 1.5, prior_sds[-1] * 1.5, log=True),
-        Axis("q (log scale)", low, high, log=True),
-        marks.hline(ml_error, "likelihood", "ML"),
+        Axis("error q (log scale)", low, high, log=True),
+        marks.hline(ml_error, "likelihood", "ML", width=3.5),
         marks.line(prior_sds, errors, "posterior", "MAP"),
-        marks.points(prior_sds[at], errors[at], "choice", "your prior", size=14),
+        marks.points(prior_sds[at], errors[at], "choice", "your prior", size=18),
+    )
+
+
+def choosing_a_prior(
+    examples: Callable[..., Panel],
+    curves: Floats,
+    errors: Floats,
+    prior_sds: Floats,
+    prior_sd: float,
+    noise_sd: float,
+    in_view: Sequence[Floats],
+) -> Picture:
+    """Two fits, and the q of every fit. `curves` and `errors` hold ML's, then each MAP's.
+
+    The q axis just holds the errors `in_view`, so that the best prior stands out.
+    """
+    at = int(abs(prior_sds - prior_sd).argmin())
+    limits = np.min(in_view) / 3, np.max(in_view) * 5
+    return Picture(
+        examples(ml=curves[0], h_map=curves[1 + at]),
+        error_against_prior(prior_sds, errors[1:], errors[0], at, *limits),
+        caption=f"The penalty is {noise_sd**2 / prior_sd**2:.3g}. "
+        f"q is {errors[1 + at]:.2g} for MAP and {errors[0]:.2g} for ML.",
+    )
+
+
+def two_variables(w: Floats, density_of_w: Floats, density_of_u: Floats) -> list[Panel]:
+    """One posterior, as a density of w and of u = w². A line marks the same hypothesis in each."""
+    best = density_of_w.argmax()
+    return [
+        Panel(
+            Axis(name, 0, 1),
+            Axis("density", 0, 1.15 * density_of_w.max()),
+            marks.line(values[::10], density[::10], "posterior", "posterior"),
+            marks.vline(values[best], "other", "your MAP"),
+            marks.points(values[density.argmax()], density.max(), "posterior", "peak", size=15),
+        )
+        for name, values, density in [("w", w, density_of_w), ("u = w²", w**2, density_of_u)]
+    ]
+
+
+def double_descent(
+    counts: Sequence[int], ml_errors: Floats, map_errors: Floats, examples: int
+) -> Panel:
+    """The q of both fits, for each number of weights."""
+    return Panel(
+        Axis("number of weights (log scale)", 0.9, 110, log=True, ticks=[1, 2, 4, 10, 20, 50, 100]),
+        Axis("median error q (log scale)", log=True),
+        marks.line(counts, ml_errors, "likelihood", "minimum-norm ML", width=3, dots=True),
+        marks.line(counts, map_errors, "posterior", "MAP"),
+        marks.vline(examples, label="as many weights as examples", width=2.2),
     )
 
 
@@ -116,8 +225,22 @@ def stacked_bits(lengths: Floats, degree: int, most: float) -> Panel:
         _degrees(len(lengths)),
         Axis("bits", 0, most),
         marks.bars(degrees, hypothesis, "prior", "ℓ(h)"),
-        marks.bars(degrees, data, "likelihood", "ℓ(D | h)", bottom=hypothesis),
-        marks.points(degree, total[degree], "choice", "yours", size=16),
+        marks.bars(degrees, data, "likelihood", "ℓ(D | h)", bottom=hypothesis, alpha=0.6),
+        marks.hline(total.min(), "posterior", "shortest", width=2.5),
+        marks.points(degree, total[degree], "choice", "yours", size=18),
+        width=1.3,
+    )
+
+
+def choosing_a_degree(curve: Panel, lengths: Floats, degree: int, usual: Floats) -> Picture:
+    """The curve that is sent, and every degree's message, on an axis that suits `usual` lengths."""
+    totals = lengths.sum(axis=1)
+    return Picture(
+        curve,
+        stacked_bits(lengths, degree, 1.25 * usual.sum(axis=1).max()),
+        caption=f"Degree {degree}: {lengths[degree, 0]:.1f} bits for h and "
+        f"{lengths[degree, 1]:.1f} for the labels, {totals[degree]:.1f} in all. "
+        f"The shortest message takes {totals.min():.1f}.",
     )
 
 
@@ -128,4 +251,14 @@ def extra_bits(totals: Floats) -> Panel:
         Axis("bits more than the shortest", -3, 4 * len(totals)),
         marks.bars(range(len(totals)), totals - totals.min(), "data", "extra", alpha=0.6),
         marks.points(totals.argmin(), 0, "posterior", "shortest", size=16),
+    )
+
+
+def winning_degree(curve: Panel, totals: Floats, examples: int) -> Picture:
+    best, second = np.argsort(totals)[:2]
+    return Picture(
+        curve,
+        extra_bits(totals),
+        caption=f"With {examples:,} examples, degree {best} wins with {totals[best]:.1f} bits. "
+        f"Degree {second} takes {totals[second] - totals[best]:.2f} more.",
     )
