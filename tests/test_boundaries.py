@@ -4,6 +4,7 @@ import ast
 import graphlib
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -44,7 +45,8 @@ def package(name):
 
 
 def is_private(word):
-    return word.startswith("_") and not word.endswith("_")
+    is_of_a_named_tuple = word in ("_replace", "_asdict", "_fields", "_make")
+    return word.startswith("_") and not word.endswith("_") and not is_of_a_named_tuple
 
 
 def test_there_are_five_packages():
@@ -111,3 +113,9 @@ def test_importing_the_helper_loads_no_library():
     code = "import sys, bayeslab; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "bayeslab" in loaded and not loaded & {"numpy", "matplotlib", "pandas", "ipywidgets"}
+
+
+def test_no_name_stands_for_two_classes():
+    nodes = (node for tree in TREES.values() for node in ast.walk(tree))
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -55,7 +55,10 @@ def review(
             has_moved = len(quote.value.normalize().as_tuple().digits) > 2 and quote.is_among(
                 printed
             )
-            is_stale = not (has_moved or quote.is_among(now.get(source, [])))
+            # A remembered 0.010 stands for a shown 0.0104, and so does an equal 1%.
+            equals = [n for each in earlier for n in each.get(source, []) if n.value == quote.value]
+            is_shown = any(number.is_among(now.get(source, [])) for number in [quote, *equals])
+            is_stale = not (has_moved or is_shown)
             if is_stale:
                 stale.append(quote.words.replace("\\%", "%").replace("{,}", ","))
             if is_stale or not only_stale:

@@ -1,5 +1,7 @@
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from bayeslab_tools import stale_numbers
 from bayeslab_tools.quoted_numbers import in_output, in_prose
 
 
@@ -40,3 +42,15 @@ def test_what_prose_states(text, values):
 def test_whether_an_output_shows_it(prose, output, is_shown):
     (number,) = in_prose(prose)
     assert number.is_among(in_output(output)) == is_shown
+
+
+def test_a_short_quote_is_not_made_stale_by_the_memory_of_a_longer_one():
+    cells = [new_code_cell("rate = 0.0104"), new_markdown_cell("It is 0.010, or about 1%.")]
+    notebook = new_notebook(cells=cells)
+    for _ in range(2):
+        earlier = [stale_numbers.remembered(notebook)]
+        stale, notebook.metadata[stale_numbers.MEMORY] = stale_numbers.review(notebook, earlier)
+        assert stale == []
+    cells[0].source = "rate = 0.5"
+    (line,), _ = stale_numbers.review(new_notebook(cells=cells), earlier)
+    assert line.endswith("0.010, 1%")
