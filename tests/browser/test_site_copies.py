@@ -75,6 +75,10 @@ def test_work_follows_a_renumbered_sheet_and_so_do_old_addresses_and_an_open_tab
     assert (tab.path(), tab.sources()[ANSWER]) == (RENAMED_SHEET, "after")
     assert [path for path in stored_files(page) if path.endswith(".ipynb")] == [RENAMED_SHEET]
 
+    with context.expect_page() as opened:  # as a link inside a stored lesson does
+        tab.command("application:handle-local-link", path=SHEET)
+    assert LiteTab(opened.value).path() == RENAMED_SHEET
+
     page.goto(f"{server.home}/index.html")
     _, notebook = downloaded(page, page.get_by_role("link", name="your copy"))
     assert sources_in(notebook)[ANSWER] == "after"

@@ -63,12 +63,24 @@ async function describe(context, course) {
   say("edition", "The course now has a newer version of this notebook. ", offer);
 }
 
+// A stored notebook's links may use former names. Jupyter follows a link only if its file is there.
+function followFormerNames(contents, course) {
+  const get = contents.get.bind(contents);
+  contents.get = (path, options) =>
+    get(path, options).catch((error) => {
+      const entry = asText(options) === asText({ content: false }) && entryAt(course, path);
+      if (!entry) throw error;
+      return get(entry.path, options);
+    });
+}
+
 async function start() {
   const course = await prepared;
   while (!window.jupyterapp) await new Promise((resume) => setTimeout(resume, 50));
   const { shell, serviceManager, restored } = jupyterapp;
   say("jupyter");
   guardFiles(serviceManager.contents, course);
+  followFormerNames(serviceManager.contents, course);
 
   const downloader = button("Download a copy", () => downloadShown(shell.currentWidget.context));
   const notice = make(
