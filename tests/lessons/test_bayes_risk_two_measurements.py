@@ -42,11 +42,11 @@ def tables(train, test):
 def test_the_wisconsin_tables(lesson):
     n = lesson.names
     assert sorted([*n.train, *n.held_out]) == list(range(len(ILL)))
-    (misses, alarms, referred), costs, screened = tables(n.train, n.held_out)
-    assert lesson.step("outcomes =").value.columns == {
+    (negatives, positives, referred), costs, screened = tables(n.train, n.held_out)
+    assert lesson.step("**outcomes").value.columns == {
         "": ["most probable", "least risk", "with referral"],
-        "misses": list(misses),
-        "false alarms": list(alarms),
+        "false negatives": list(negatives),
+        "false positives": list(positives),
         "referred": list(referred),
         "cost per patient": approx(costs),
     }
@@ -56,8 +56,9 @@ def test_the_wisconsin_tables(lesson):
     }
     for words in (
         f"describe {len(ILL)} breast",
-        f"{misses[1] + alarms[1]} against {misses[0] + alarms[0]}, and yet halves",
-        f"{misses[0] - misses[1]} misses for {alarms[1] - alarms[0]} extra",
+        f"{negatives[1] + positives[1]} against {negatives[0] + positives[0]}, and yet halves",
+        f"{negatives[0] - negatives[1]} false negatives, "
+        f"and accepts {positives[1] - positives[0]} extra",
         f"{referred[2]} of the {len(n.held_out)} patients",
         f"here, {ILL[n.train].mean():.0%} malignant",
         f"only {n.new_prior[1]:.0%} are malignant",
@@ -71,18 +72,20 @@ def test_the_wisconsin_picture(lesson):
         return lesson.plotted(lesson.pictures[2], label, across="radius", up="texture")
 
     w, rows = fitted(lesson.names.train), lesson.names.held_out
-    for cut, words in [(1 / 2, "is above {:.0%}, and"), (1 / 11, "a probability of {:.1%} is")]:
+    for cut, words in [(1 / 2, "is above {:.0%}."), (1 / 11, "a probability of {:.1%} is")]:
         line = plotted(f"P(malignant) = {100 * cut:.{2}g}%")
         chance = special.expit(w @ [np.ones_like(line.x), line.x, line.y])
         assert chance[np.isfinite(chance)] == approx(cut, abs=0.002)
         assert lesson.says(words.format(cut))
-    assert lesson.says(f"a threshold of {special.expit(0)} makes it silently")
+    assert lesson.says(f"A threshold of {special.expit(0)} is also such a choice")
     for name, which in [("benign", ~ILL[rows]), ("malignant", ILL[rows])]:
         assert np.array_equal([plotted(name).x, plotted(name).y], DESIGN[rows][which, 1:].T)
 
 
 def test_the_wisconsin_conclusions_hold_across_splits(lesson):
-    assert lesson.says("nearly always this order") and lesson.says("worse than discharging every")
+    assert lesson.says("nearly always in this order") and lesson.says(
+        "worse than discharging every"
+    )
     ordered, repaired = [], []
     for seed in range(100):
         halves = np.array_split(np.random.default_rng(seed).permutation(569), 2)
@@ -92,15 +95,15 @@ def test_the_wisconsin_conclusions_hold_across_splits(lesson):
     assert np.mean(ordered) >= 0.95 and np.mean(repaired) >= 0.95
 
 
-@pytest.mark.parametrize(("miss", "prior_c", "refer"), [(20, 0.3, False), (0.2, 0.6, True)])
-def test_the_regions_and_their_risk(lesson, miss, prior_c, refer):
+@pytest.mark.parametrize(("cost_c", "prior_c", "refer"), [(20, 0.3, False), (0.2, 0.6, True)])
+def test_the_regions_and_their_risk(lesson, cost_c, prior_c, refer):
     def risks(x1s, x2s):
         plane = np.dstack(np.meshgrid(x1s, x2s))
         a, b, c = (stats.multivariate_normal(*each).pdf(plane) for each in CLASSES.values())
         a, b, c = a * (1 - prior_c) / 2, b * (1 - prior_c) / 2, c * prior_c
-        return np.array([b + miss * c, a + miss * c, a + b, 0.2 * (a + b + c)][: 3 + refer])
+        return np.array([b + cost_c * c, a + cost_c * c, a + b, 0.2 * (a + b + c)][: 3 + refer])
 
-    setting, fine = {"miss": miss, "prior_c": prior_c, "refer": refer}, np.arange(-12, 18, 0.05)
+    setting, fine = {"cost_c": cost_c, "prior_c": prior_c, "refer": refer}, np.arange(-12, 18, 0.05)
     picture = lesson.view("three_classes", **setting)
     regions, (across, up) = picture.panels[0].marks[0], (picture.panels[0].x, picture.panels[0].y)
     grid = np.linspace(across.low, across.high, 161), np.linspace(up.low, up.high, 101)
@@ -126,7 +129,7 @@ def test_no_rule_on_a_small_problem_beats_the_bayes_rule(lesson, seed):
 def test_the_answers_about_the_regions(lesson):
     plain, dear, referring, no_c = (
         lesson.view("three_classes", **setting).panels[0].marks
-        for setting in ({}, {"miss": 20}, {"refer": True}, {"prior_c": 0.0})
+        for setting in ({}, {"cost_c": 20}, {"refer": True}, {"prior_c": 0.0})
     )
     plain, dear, referring = (marks[0].y for marks in (plain, dear, referring))
     assert [region for region, _ in itertools.groupby(plain[-1])] == [1, 2, 0, 2]  # C is in two
@@ -137,8 +140,8 @@ def test_the_answers_about_the_regions(lesson):
     for words in (
         f"{3 * 9 / 16 + 2 - np.log(2) / 4:.3f} - {9 / 8}\\,x_1 + {3 / 16}\\,x_1^2",
         "C's region grows into both of the others",
-        "the corner is not among them",
-        f"variance {lesson.names.sds[1, 0] ** 2:g} each way",
+        "does not refer in the corner",
+        f"variance {lesson.names.sds[1, 0] ** 2:g} in each direction",
         f"variance {lesson.names.sds[0, 0] ** 2:g} in $x_1$",
         f"Mistakes cost {lesson.names.zero_one.max():g}, except",
         f"Set C's prior to {lesson.explorers[-1].controls['prior_c'].values[0]:g}",

@@ -38,7 +38,7 @@ def factors(day, a, c):
     return [Fraction(SIZES[c], sum(SIZES)), *shares]
 
 
-def chance(day, a):
+def p_yes(day, a):
     no, yes = (prod(factors(day, a, c)) for c in (0, 1))
     return float(yes / (no + yes))
 
@@ -47,10 +47,10 @@ def assert_the_table_and_the_simulation(lesson, day):
     columns = lesson.step("shares = ").value.columns
     assert columns[""] == ["prior", *day, "product", "posterior"]
     for c, name in enumerate(["no", "yes"]):
-        expected = [*factors(day, 0, c), prod(factors(day, 0, c)), abs(1 - c - chance(day, 0))]
+        expected = [*factors(day, 0, c), prod(factors(day, 0, c)), abs(1 - c - p_yes(day, 0))]
         assert columns[name] == pytest.approx(np.array(expected, dtype=float))
     no, yes = lesson.names.like_today
-    assert abs(yes / (no + yes) - chance(day, 0)) <= 2 / np.sqrt(no + yes)
+    assert abs(yes / (no + yes) - p_yes(day, 0)) <= 2 / np.sqrt(no + yes)
     assert f"{no / (no + yes):.1%} have no tennis" in lesson.step("like_today").printed
 
 
@@ -59,57 +59,64 @@ def test_tennis_today(lesson):
     assert lesson.names.product.round(4).tolist() == [0.0206, 0.0053]  # Mitchell's
     days, played = lesson.names.days, lesson.names.played
     assert lesson.says(f"played on {sum(played == 'yes')} days of the {len(days)}.")
-    assert lesson.says(f"tennis today about {chance(TODAY, 0):.0%}, 50% or 65%?")
-    assert lesson.says(f"About {chance(TODAY, 0):.0%}, by the method")
+    assert lesson.says(f"**A.** About {p_yes(TODAY, 0):.0%}\n- **B.** About 50%")
+    assert lesson.says(f"**C.** About {5 * round(20 * np.mean(played == 'yes'))}%")
+    assert lesson.says(f"A.** The method of this lesson gives about {p_yes(TODAY, 0):.0%}")
     assert lesson.says("No day in the table matches") and list(TODAY) not in days.tolist()
     against = np.greater(factors(TODAY, 0, 0), factors(TODAY, 0, 1))[1:].sum()
-    assert lesson.says(f"{['one', 'two', 'three', 'four'][against - 1]} of today's four features")
+    assert lesson.says(f"{['One', 'Two', 'Three', 'Four'][against - 1]} of today's four features")
     kinds = prod(map(len, TALLY.values()))
     assert lesson.says(" × ".join(str(len(each)) for each in TALLY.values()) + f" = {kinds}")
-    assert lesson.says(f"close to the {1 - chance(TODAY, 0):.1%} that we calculated")
+    assert lesson.says(f"close to the {1 - p_yes(TODAY, 0):.1%} that we calculated")
     assert lesson.says(f"{kinds} kinds of day, and we have seen only {len(set(map(tuple, days)))}")
     no, yes = lesson.names.matches(TODAY)[0]
-    assert lesson.says(f"on {no} of the {SIZES[0]} days without tennis, and on {yes} of the 9 with")
-    assert lesson.says(f"**no, with probability {1 - chance(TODAY, 0):.3f}**")
+    assert lesson.says(f"on {no} of the {SIZES[0]} days without tennis, and on {yes} of the 9 days")
+    assert lesson.says(f"**no, with probability {1 - p_yes(TODAY, 0):.3f}**")
     rainy = lesson.names.rows[days[:, 0] == "rain", 3:].tolist()
     assert set(map(tuple, rainy)) == {("strong", "no"), ("weak", "yes")}
     assert lesson.says("every windy, rainy day was a no and every calm, rainy day a yes")
 
 
 def test_a_count_of_zero(lesson):
-    assert lesson.step("def votes").printed.splitlines() == [
-        f"With a = {a}, tennis tomorrow has chance {chance(TOMORROW, a):.1%}" for a in (0, 1)
+    assert lesson.step("def log_odds_terms").printed.splitlines() == [
+        f"With a = {a}, P(tennis tomorrow) = {p_yes(TOMORROW, a):.1%}" for a in (0, 1)
     ]
-    assert lesson.says(f"about 10%, 50% or {chance(TOMORROW, 0):.0%}?")
+    assert lesson.says(f"About 10%\n- **B.** About 50%\n- **C.** {p_yes(TOMORROW, 0):.0%}")
     bare, cured = TALLY["outlook"]["overcast"][0], factors(TOMORROW, 1, 0)[1]
     assert lesson.says(f"$V = {len(TALLY['outlook'])}$, so overcast's {bare}/5 becomes {cured}")
-    assert lesson.says(f"Exactly {chance(TOMORROW, 0):.0%}")
-    assert (lesson.names.votes(TOMORROW, 0)[2:] < 0).all() and lesson.says("all point to no")
+    assert lesson.says("We will get near it") and abs(p_yes(TOMORROW, 1) - 0.5) < 0.1
+    assert (lesson.names.log_odds_terms(TOMORROW, 0)[2:] < 0).all()
+    assert lesson.says("The last three of these were more common on days without")
 
 
-def test_every_day_has_the_right_chance_and_two_changes_turn_today(lesson):
+def test_every_day_has_the_right_probability_and_two_changes_turn_today(lesson):
     turned = {}
     for day in itertools.product(*TALLY.values()):
         for a in (0, 0.5, 1, 100):
-            assert special.expit(lesson.names.votes(day, a).sum()) == pytest.approx(chance(day, a))
-        if len(changed := set(day) - set(TODAY)) == 1 and chance(day, 1) > 0.5:
-            turned[changed.pop()] = chance(day, 1)
+            assert special.expit(lesson.names.log_odds_terms(day, a).sum()) == pytest.approx(
+                p_yes(day, a)
+            )
+        if len(changed := set(day) - set(TODAY)) == 1 and p_yes(day, 1) > 0.5:
+            turned[changed.pop()] = p_yes(day, 1)
     assert lesson.says(
-        f"of 1, today's {chance(TODAY, 0):.0%} chance of tennis becomes {chance(TODAY, 1):.0%}"
+        f"of 1, today's {p_yes(TODAY, 0):.0%} probability of tennis becomes {p_yes(TODAY, 1):.0%}"
     )
-    assert lesson.says(f"Two do: an {list(turned)[1]} outlook") and len(turned) == 2
-    assert lesson.says(f"from {chance(TODAY, 1):.1%} to {turned['overcast']:.1%}")
-    assert lesson.says(f"normal humidity, which takes it to {turned['normal']:.1%}")
-    assert lesson.says(f"leave the prior, {chance(('overcast', *TODAY[1:]), 1000):.0%}")
+    assert lesson.says(f"Two changes do. An {list(turned)[1]} outlook") and len(turned) == 2
+    assert lesson.says(f"from {p_yes(TODAY, 1):.1%} to {turned['overcast']:.1%}")
+    assert lesson.says(f"Normal humidity takes it to {turned['normal']:.1%}")
+    assert lesson.says(f"the prior is left: {p_yes(('overcast', *TODAY[1:]), 1000):.0%}")
 
 
 @pytest.mark.parametrize(
     "day, a", [(TODAY, 1), (("rain", "mild", "normal", "weak"), 0), (TOMORROW, 5)]
 )
-def test_the_votes(lesson, day, a):
+def test_the_weights_of_evidence(lesson, day, a):
     setting = dict(zip(TALLY, day), pseudo_count=a)
-    assert lesson.caption("ballot", **setting) == f"The chance of tennis is {chance(day, a):.1%}."
-    picture, shown = lesson.view("ballot", **setting), {}
+    assert (
+        lesson.caption("weights_of_evidence", **setting)
+        == f"The probability of tennis is {p_yes(day, a):.1%}."
+    )
+    picture, shown = lesson.view("weights_of_evidence", **setting), {}
     (panel,) = picture.panels
     for role in ("prior", "likelihood", "posterior"):
         bars = lesson.plotted(picture, role, across="term", up="log-odds of yes")
@@ -124,8 +131,8 @@ def test_the_votes(lesson, day, a):
     assert words == [f"{each:+.2f}".replace("-", "−") for each in expected.values()]
 
 
-def test_a_zero_count_is_drawn_as_an_infinite_vote(lesson):
-    (panel,) = lesson.view("ballot", outlook="overcast", pseudo_count=0).panels
+def test_a_zero_count_is_drawn_as_an_infinite_term(lesson):
+    (panel,) = lesson.view("weights_of_evidence", outlook="overcast", pseudo_count=0).panels
     infinite = [mark.x[0] for mark in panel.marks if mark.options.get("words") == "+∞"]
     assert [panel.x.ticks[at] for at in infinite] == ["overcast", "total"]
 
@@ -168,7 +175,7 @@ def test_two_gaussian_features(lesson, shared, last):
     inputs, y = examples[:, :2], examples[:, 2]
     wrong = np.sum((gaussian_scores(inputs, y, inputs, shared) > 0) != y)
     caption = lesson.caption("two_features", shared=shared, examples=examples)
-    assert wrong and caption == f"On the wrong side: {wrong} of the 14 points."
+    assert wrong and caption == f"On the wrong side of the boundary: {wrong} of the 14 points."
     picture = lesson.view("two_features", shared=shared, examples=examples)
     axes = {"across": "first feature", "up": "second feature"}
     shade, *rings = picture.panels[0].marks[:3]
@@ -212,10 +219,10 @@ def held_out(sizes, seed, method="naive Bayes"):
 
 
 def assert_the_averages(lesson, seed):
-    lines = lesson.step("def sure_and_right").printed.splitlines()
+    lines = lesson.step("def confidence_and_right").printed.splitlines()
     for line, sizes in zip(lines, (1, 3), strict=True):
         sure, right = held_out(sizes, seed)
-        assert line.endswith(f": {sure.mean():.1%} sure on average, and {right.mean():.1%} right")
+        assert line.endswith(f": mean confidence {sure.mean():.1%}, accuracy {right.mean():.1%}")
 
 
 @pytest.mark.parametrize(
@@ -229,15 +236,15 @@ def test_the_calibration_plot(lesson, sizes, seed, method):
     )
     surest = right[sure > 0.99]
     assert lesson.caption("calibration", **setting) == (
-        f"{sure.mean():.1%} sure on average, and {right.mean():.1%} right. Of the "
-        f"{len(surest)} answers that were over 99% sure, {sum(~surest)} were wrong."
+        f"The mean confidence is {sure.mean():.1%}, and the accuracy is {right.mean():.1%}. Of the "
+        f"{len(surest)} answers with over 99% confidence, {sum(~surest)} were wrong."
     )
     picture, axes = (
         lesson.view("calibration", **setting),
-        {"across": "claimed", "up": "share right"},
+        {"across": "confidence", "up": "accuracy"},
     )
     wrong, good = (
-        lesson.plotted(picture, label, across="how sure, in per cent", up="tumours")
+        lesson.plotted(picture, label, across="confidence, in per cent", up="tumours")
         for label in ("wrong", "right")
     )
     assert good.y[0] == pytest.approx(wrong.y[1])
@@ -261,13 +268,17 @@ def test_what_the_repeats_do(lesson):
     assert lesson.says(f"Take {len(sure)} breast tumours")
     assert lesson.says(f"rose from {sure.mean():.0%} to {surer.mean():.0%}")
     assert all(lesson.says(f"stayed at {each.mean():.0%}") for each in (right, as_right))
-    assert lesson.says("seldom changes which side wins") and np.mean(right != as_right) < 0.05
+    assert (
+        lesson.says("seldom changes the sign of the log-odds") and np.mean(right != as_right) < 0.05
+    )
     before, after = right[sure > 0.99], still_right[surest > 0.99]
     assert len(after) > 3 * len(before) and sum(~after) > sum(~before) + 20
-    assert lesson.says("crowd into the surest group, and take mistakes with them")
+    assert lesson.says("the most confident group, and many wrong answers move with them")
     near, sagging = (mark(lesson.view("calibration", sizes=n), "held-out tumours") for n in (1, 4))
     assert abs(near.x - near.y).mean() < 0.03 and (sagging.x - sagging.y).min() > 0.05
-    assert lesson.says("With one measure the points lie near the line. With four they sag")
+    assert lesson.says(
+        "With one measure the points lie near the line. With four they lie well below"
+    )
 
 
 def test_overconfidence_holds_across_splits(lesson):
@@ -276,17 +287,17 @@ def test_overconfidence_holds_across_splits(lesson):
 
     def averages(method, sizes, splits):
         scores = (names.held_out_scores(method, sizes, seed) for seed in range(splits))
-        return np.mean([names.sure_and_right(z) for z in scores], axis=-1).T
+        return np.mean([names.confidence_and_right(z) for z in scores], axis=-1).T
 
     (sure, right), (surer, as_right) = (averages(names.naive_scores, n, splits) for n in (1, 3))
     assert abs(sure - right).max() < 0.03 < 0.05 < (surer - as_right).min()
     assert abs(right - as_right).max() < 0.025 and (surer > sure).all()
     assert lesson.says(f"overconfident in each of {splits} splits")
-    assert lesson.says("More sure, and about as accurate")
+    assert lesson.says("more confident, and stays about as accurate")
     assert abs(np.subtract(*averages(names.logistic_scores, 4, 10))).max() < 0.03
     for c in (0, 1):
         assert abs(np.corrcoef(names.measured[names.malignant == c].T)[0, 1]) < 0.15
-    assert lesson.says("with 90% sureness, 90% are right")
+    assert lesson.says("with 90% confidence, 90% are right")
 
 
 def test_the_formulas(lesson):
@@ -296,7 +307,7 @@ def test_the_formulas(lesson):
         np.array(SIZES)[:, None],
     )
     plain, smoothed = (np.array([factors(TODAY, a, c) for c in (0, 1)], float) for a in (0, 2))
-    yes, x, share = chance(TODAY, 0), np.array([-1, 0.3, 2]), r"P(x_j \mid c)"
+    yes, x, share = p_yes(TODAY, 0), np.array([-1, 0.3, 2]), r"P(x_j \mid c)"
     cases = {
         r"\prod": {
             r"P(c \mid \mathbf{x})": [1 - yes, yes],
@@ -326,9 +337,11 @@ def assert_follows(today=TODAY, pseudo_count=1, seed=0):
     lesson = varied("09", today=list(today), pseudo_count=pseudo_count, seed=seed)
     assert_the_table_and_the_simulation(lesson, today)
     assert_the_averages(lesson, seed)
-    assert f"{chance(today, pseudo_count):.1%}" in lesson.explorers[0].picture.caption
-    assert lesson.step("def votes").printed.endswith(f"{chance(TOMORROW, pseudo_count):.1%}\n")
-    return lesson.names.votes(today, pseudo_count)[1:]
+    assert f"{p_yes(today, pseudo_count):.1%}" in lesson.explorers[0].picture.caption
+    assert lesson.step("def log_odds_terms").printed.endswith(
+        f"{p_yes(TOMORROW, pseudo_count):.1%}\n"
+    )
+    return lesson.names.log_odds_terms(today, pseudo_count)[1:]
 
 
 @pytest.mark.slow
@@ -342,7 +355,10 @@ def test_other_givens(seed):
 @pytest.mark.slow
 def test_the_two_changes(lesson):
     assert lesson.says('`today = ["rain", "mild", "normal", "weak"]`')
-    changed = assert_follows(["rain", "mild", "normal", "weak"]) * lesson.names.votes(TODAY, 1)[1:]
+    changed = (
+        assert_follows(["rain", "mild", "normal", "weak"])
+        * lesson.names.log_odds_terms(TODAY, 1)[1:]
+    )
     assert (changed < 0).tolist() == [False, False, True, True]
     assert (
         lesson.says("`pseudo_count = 100`") and abs(assert_follows(pseudo_count=100)).max() < 0.03

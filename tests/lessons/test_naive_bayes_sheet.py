@@ -29,7 +29,7 @@ def test_the_questions(sheet):
         assert each.right == pytest.approx(stats.dirichlet(counts + each.givens["a"]).mean()[0])
     for each in variants(NAME, 3, 10):
         picture = sheet.names.sagging(each.givens["shares"])
-        curve = sheet.plotted(picture, "the classifier", across="claimed", up="share right")
+        curve = sheet.plotted(picture, "the classifier", across="confidence", up="accuracy")
         gap = 0.9 - np.interp(0.9, curve.x, curve.y)
         assert each.right == pytest.approx(each.givens["answers"] * gap)
     for each in variants(NAME, 4, 10):
@@ -67,11 +67,11 @@ def test_the_weights_give_the_gaussians_log_odds(sheet):
     assert slope == 1 and sheet.says(f"$x - {-constant:g}$")
 
 
-def test_a_calibrated_classifier_has_no_gap_and_a_double_vote_opens_one(sheet):
+def test_a_calibrated_classifier_has_no_gap_and_counting_twice_opens_one(sheet):
     rng = np.random.default_rng(0)
     chances = rng.random(100_000)
     labels = (rng.random(100_000) < chances).astype(int)
     assert abs(sheet.names.overconfidence(chances, labels)) < 0.006
     doubled = chances**2 / (chances**2 + (1 - chances) ** 2)
-    exact = (1 + np.log(2)) / 2 - 3 / 4  # the mean sureness, by integration, less the accuracy
+    exact = (1 + np.log(2)) / 2 - 3 / 4  # the mean confidence, by integration, less the accuracy
     assert sheet.names.overconfidence(doubled, labels) == pytest.approx(exact, abs=0.006)
