@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayeslab._numerics.validate import Floats, finite
 from bayeslab_draw import marks
@@ -43,7 +44,7 @@ def vote(belief: Floats, says: Floats, predictive: Floats) -> tuple[Panel, Panel
     tops = np.cumsum(belief[:, None] * says, axis=0)[at, label]
     bottoms, highest = tops - belief, 1.2 * predictive.max()
 
-    def bars(x: Floats, bottom: Floats) -> list[Mark]:
+    def bars(x: NDArray, bottom: Floats) -> list[Mark]:
         return [
             marks.bars(x[own], belief[own], role, bottom=bottom[own], alpha=0.3)
             for own, role in [(label == 0, "class 1"), (label == 1, "class 0")]
@@ -52,7 +53,7 @@ def vote(belief: Floats, says: Floats, predictive: Floats) -> tuple[Panel, Panel
     def numbers(heights: Floats) -> list[Mark]:
         return [marks.text(x, y + 0.05 * highest, f"{y:g}") for x, y in enumerate(heights)]
 
-    voters = {each: f"{names[each]} says {signs[label[each]]}" for each in at.tolist()}
+    voters = {float(each): f"{names[each]} says {signs[label[each]]}" for each in at}
     hypotheses = Panel(
         Axis("hypothesis", -0.6, len(at) - 0.4, ticks=voters),
         Axis("posterior P(h | D)", 0, highest),
