@@ -127,7 +127,7 @@ ANSWERS = {
     "06-1a": ridge_penalty,
     "06-1b": lambda g: least(lambda w: minus_log_posterior(g, w)),
     "06-2": lambda g: optimize.brentq(lambda n: 2**n * g.likelihood - g.one_in, 0, 40),
-    "06-3": lambda g: mark(g.picture, "the errors").y[1].argmin(),
+    "06-3": lambda g: mark(g.picture, "the residuals").y[1].argmin(),
     "11-1": lambda g: 1 - np.average(1 - np.array([g.first, g.second, g.third]), 0, g.posterior),
     "11-2a": posterior_variance,
     "11-2b": lambda g: math.hypot(g.beta**-0.5, g.new * posterior_variance(g) ** 0.5),
