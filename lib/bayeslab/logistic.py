@@ -18,7 +18,7 @@ from bayeslab._numerics.validate import (
     same_length,
     same_order,
 )
-from bayeslab._numerics.whitening import whitening
+from bayeslab._numerics.whitening import NoBestWeights, whitening
 
 _MOST_STEPS = 1000
 
@@ -47,6 +47,14 @@ def fit_logistic(design: ArrayLike, y: ArrayLike, *, prior_precision: float) -> 
     signed = design * (2 * y - 1)[:, None]
     to_weights = whitening(signed, precision)
     return to_weights @ _newton(signed @ to_weights, np.sqrt(precision) * to_weights)
+
+
+def ml_weights(design: ArrayLike, y: ArrayLike) -> Floats | None:
+    """The maximum likelihood weights, or None if there are none, as for separable classes."""
+    try:
+        return fit_logistic(design, y, prior_precision=0)
+    except NoBestWeights:
+        return None
 
 
 def _newton(rows: Floats, prior_rows: Floats) -> Floats:

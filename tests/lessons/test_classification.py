@@ -76,7 +76,7 @@ def assert_shows(lesson, picture, inputs, y, w=None, rival=None):
 
 
 def check_masses(lesson):
-    birds, axes = datasets.penguins(), {"across": "mass", "up": "chance of Gentoo"}
+    birds, axes = datasets.penguins(), {"across": "mass", "up": "P(Gentoo)"}
     kept = birds["species"] != "Chinstrap"
     mass, y = birds["body_mass_g"][kept] / 1000, 1 * (birds["species"][kept] == "Gentoo")
     straight, w = np.poly1d(np.polyfit(mass, y, 1)), best_weights(np.vander(mass, 2, True), y)
@@ -98,7 +98,7 @@ def check_masses(lesson):
         f"{straight(6):.2f} at 6 kg.",
         "guessed_scores =": f"Likelihood {guess:.1e}, against {2.0 ** -len(y):.1e} for tossing",
         "w_mass =": f"z = {w[0]:.2f} + {w[1]:.2f} x, with even odds at {-w[0] / w[1]:.2f} kg\n"
-        f"Chance that a {bird:g} kg bird is a Gentoo: {curve(bird):.1%}",
+        f"Probability that a {bird:g} kg bird is a Gentoo: {curve(bird):.1%}",
     }.items():
         assert lesson.step(source).printed.startswith(printed)
     return curve(bird)
@@ -107,7 +107,7 @@ def check_masses(lesson):
 def check_by_hand(lesson, seed):
     (inputs, y), rival = bills(lesson.names.rival), lesson.names.rival
     first, second = np.random.default_rng(seed).uniform(-3, 3, (2, 2))
-    unit, side = unit_weights(first, second), {"across": "distance", "up": f"chance of {rival}"}
+    unit, side = unit_weights(first, second), {"across": "distance", "up": f"P({rival})"}
     for steepness in 0, 4, 30:
         settings = {"first": first, "second": second, "steepness": steepness}
         picture = lesson.view("by_hand", **settings)
@@ -147,9 +147,9 @@ def check_learning(lesson):
     columns = lesson.step("poor_start =").value.columns
     assert columns["gradient descent"] == approx(w)
     if separable(inputs, y):
-        assert columns["fit_logistic"] == ["no best"] * 3
+        assert columns["ml_weights"] == ["no best"] * 3
     else:
-        assert columns["fit_logistic"] == approx(best := best_weights(inputs, y))
+        assert columns["ml_weights"] == approx(best := best_weights(inputs, y))
         floor = lesson.plotted(picture, "least possible", **axes)
         assert floor.y == approx(entropy(best, inputs, y))
 
@@ -173,7 +173,7 @@ def test_other_givens(seed):
 def test_the_two_changes():
     lesson = givens.varied("05", bird_mass=4, rival="Gentoo")
     assert check_masses(lesson) < 0.5 and lesson.says(
-        "`bird_mass = 4`, the verdict turns to Adélie"
+        "`bird_mass = 4`, the more probable species becomes Adélie"
     )
     birds = bills("Gentoo")
     best = min(
@@ -188,7 +188,7 @@ def test_the_two_changes():
     "change", [{"bird_mass": 4500}, {"rival": "Emperor"}, {"learning_rate": 0}, {"per_species": 0}]
 )
 def test_senseless_givens_are_refused(change):
-    with pytest.raises(AssertionError, match=min(change)):
+    with pytest.raises(ValueError, match=min(change)):
         Lesson(LESSONS["05"], **change)
 
 
@@ -197,9 +197,12 @@ def test_the_masses_and_the_descent(lesson):
     check_learning(lesson)
     n = lesson.names
     assert lesson.says(f"can be −{-n.straight(3):.2f} or {n.straight(6):.2f}")
-    assert lesson.says(f"$10^{{{np.log10(n.likelihood * 2.0 ** len(n.mass)):.0f}}}$ times the coin")
     assert lesson.says(
-        f"`bird_mass = 4`, the verdict turns to {['Adélie', 'Gentoo'][int(n.w_mass @ [1, 4] > 0)]}"
+        f"$10^{{{np.log10(n.likelihood * 2.0 ** len(n.mass)):.0f}}}$ times the likelihood"
+    )
+    assert lesson.says(
+        f"`bird_mass = 4`, the more probable species becomes "
+        f"{['Adélie', 'Gentoo'][int(n.w_mass @ [1, 4] > 0)]}"
     )
 
 
@@ -220,7 +223,7 @@ def test_a_hand_can_come_near_the_best_boundary(lesson):
         captions = [lesson.view("by_hand", steepness=c, **ends).caption for c in (1, 11, 30)]
         gentle, right, steep = (float(re.search(r"entropy ([\d.]+)", c)[1]) for c in captions)
         assert right < min(15, gentle, steep) and lesson.says("below 15?")
-    assert lesson.says("falls and then rises: too gentle is Wary, and too steep is Bold")
+    assert lesson.says("the cross-entropy falls and then rises")
 
 
 class TestSheet:

@@ -37,7 +37,7 @@ def test_watching_it_learn(lesson, names):
     mistakes = wrong(names.path, *birds)
     at = np.argmax(mistakes <= 10)
     early, last = names.path[at], names.path[-1]
-    assert last == approx(best_weights(*birds)) and lesson.says(f"Only {count[at]}.")
+    assert last == approx(best_weights(*birds)) and lesson.says(f"only {count[at]} steps")
     assert lesson.says(
         f"steeper, from {np.hypot(*early[1:]):.1f} to {np.hypot(*last[1:]):.1f}. The mistakes "
         f"hardly change, from {count[mistakes[at]]} to {count[mistakes[-1]]}, but the "
@@ -86,8 +86,8 @@ def test_the_race(lesson, names):
     assert (inputs @ path[-1][7] < 0).all() and lesson.says(
         f"needs {max(quick)} steps at the worst. Squared error needs {slow[last]} at a steepness "
         f"of {last + 1}, and from {last + 2} upwards it has not arrived after {len(path) - 1}. "
-        f"At 8 it stalls on {curves[loss][7, -1]} mistakes: it calls every bird an Adélie, so "
-        f"surely that the {y.sum()} Chinstraps"
+        f"At 8 it stops improving at {curves[loss][7, -1]} mistakes. It calls every bird an "
+        f"Adélie, and it is so sure that the {y.sum()} Chinstraps"
     )
 
 
@@ -135,7 +135,7 @@ def stretched(lesson, labels, length):
     assert_shows(lesson, picture, n.few, labels, length * w)
     few, rest = (n.few, labels), (n.inputs[others], n.y[others])
     axes = {"across": "length of the weight", "up": "per bird"}
-    for label, group in ("training", few), ("unseen", rest):
+    for label, group in ("training", few), ("test", rest):
         curve = lesson.plotted(picture, label, **axes)
         assert np.allclose(curve.y * len(group[1]), [entropy(c * w, *group) for c in curve.x])
     assert lesson.plotted(picture, "always say 50%", **axes).y == approx(-np.log(0.5))
@@ -145,7 +145,7 @@ def stretched(lesson, labels, length):
         assert np.array_equal(np.c_[drawn.x, drawn.y], rows[:, 1:])
     assert lesson.caption("stretched", **settings) == (
         f"{verdict}. Loss per bird: {entropy(length * w, *few) / 20:.3f} in training, "
-        f"{entropy(length * w, *rest) / 199:.3f} unseen. "
+        f"{entropy(length * w, *rest) / 199:.3f} in the test. "
         f"Mistakes: {wrong(w, *few)} of 20, {wrong(w, *rest)} of 199."
     )
     assert (verdict == "Separable") == (wrong(w, *few) == 0)
@@ -157,11 +157,13 @@ def test_stretching_helps_in_training_and_ruins_the_rest(lesson, names):
     picture, w = stretched(lesson, labels, 1000)
     descended = names.descend(names.gradient, np.zeros(3), names.few, labels, 5000, 1)[-1]
     assert w == approx(descended / np.linalg.norm(descended), abs=0.02)
-    training, test = mark(picture, "training"), mark(picture, "unseen", 1)
+    training, test = mark(picture, "training"), mark(picture, "test", 1)
     assert (np.diff(training.y) <= 0).all() and test.y[-1] > 3 * np.log(2)
     right = 1 - wrong(w, names.rest, names.rest_y) / len(names.rest)
-    assert lesson.says(f"At length {test.x[-1]:,.0f}, over {int(100 * right)}% are right")
-    assert lesson.says(f"About {round(test.x[test.y.argmin()], -1):.0f}, here")
+    assert lesson.says(
+        f"At length {test.x[-1]:,.0f}, over {int(100 * right)}% of the test birds are right"
+    )
+    assert lesson.says(f"a length of about {round(test.x[test.y.argmin()], -1):.0f}")
     assert lesson.says(f"always saying {expit(0):.0%}")
 
 
@@ -175,7 +177,7 @@ def test_every_single_flip(lesson, names):
             assert bird in group[spatial.ConvexHull(few[group, 1:]).vertices]  # on the rim
         else:
             lost += 1
-    assert lesson.says(f"The other {len(names.rest)} stay unseen")
+    assert lesson.says(f"The other {len(names.rest)} are the test set")
     assert lesson.says(f"After {lost} of the 20 flips")
     assert lost == 20 - 4 and lesson.says("The other four birds")
 

@@ -79,7 +79,7 @@ def test_the_safe_cross_entropy_is_right_at_any_score(names, z):
 
 def test_the_numbers_in_the_prose(lesson, names):
     n, (inputs, y) = names, bills("Chinstrap")
-    watchers = {"Wary": Fraction("0.7"), "Firm": Fraction("0.9"), "Bold": Fraction("0.999")}
+    watchers = {"Cautious": Fraction("0.7"), "Firm": Fraction("0.9"), "Bold": Fraction("0.999")}
     likelihoods = {name: p**9 * (1 - p) for name, p in watchers.items()}
     for name, p in watchers.items():
         assert lesson.says(f'**{name}** says "{float(100 * p):g}% sure"')
@@ -91,7 +91,8 @@ def test_the_numbers_in_the_prose(lesson, names):
     best, (lowest, highest) = best_weights(inputs, y), expit([-np.inf, np.inf])
     steepness, even = np.hypot(*best[1:]), n.mass[n.guessed_scores == 0][0]
     for words in (
-        ", ".join(sorted(watchers, key=likelihoods.get, reverse=True)) + ".",
+        f"**The answer is {'ABC'[np.argmax(list(likelihoods.values()))]}.** Firm's likelihood",
+        *(f"{name}, who says {float(100 * p):g}%" for name, p in watchers.items()),
         f"A penguin weighs {n.bird_mass} kg",
         f"penguins at {n.gentoo[n.mass.argmin()]} are lighter, Gentoos at "
         f"{n.gentoo[n.mass.argmax()]} are heavier, and they overlap between "
@@ -105,18 +106,21 @@ def test_the_numbers_in_the_prose(lesson, names):
                 "in an S from {} to {}",
                 "if its label is {1}, and $1 - p_i$ if its label is {0}",
                 "to the power {} is {}",
-                "Sure and right costs nearly {}",
+                "sure and right has a loss of nearly {}",
                 "has label {1} and a score of 40",
-                "be almost {}, but",
+                "Almost {}",
+                "is always {} or {}",
+                "short of {} or {}",
+                "Adding {1} to the score",
                 "and {} times infinity",
-                "likelihood creeps towards {1}",
+                "closer and closer to {1}",
             )
         ),
         f"A score of {np.log(1):g} means even odds",
         rf"e \approx {np.e:.2f}",
         f"{np.polyfit(n.mass, n.guessed_scores, 1)[0]:.0f}\\,(x - {even})$, which gives even odds "
         f"at {even} kg",
-        rf"Saying {expit(0):.0%} costs $\log 2 \approx {-log_expit(0):.2f}$",
+        rf"of {expit(0):.0%} has a loss of $\log 2 \approx {-log_expit(0):.2f}$",
         f"about {-np.log10(np.finfo(float).eps):.0f} digits",
         f"sigmoid of 40 rounds to exactly {expit(40):.17g}.",
         f"z = {int(np.log(np.finfo(float).max))}",
@@ -130,7 +134,7 @@ def test_the_numbers_in_the_prose(lesson, names):
         f"a steepness of {lesson.explorers[0].controls['steepness'].values[0]} cost",
         f"{entropy(0 * best, inputs, y):.2f}. Every bird gets {expit(0):.0%}, "
         f"so each of the {len(y)}",
-        f"A long bill points to {n.classes[int(best[1] > 0)]} and, for a given length, "
+        f"a long bill points to {n.classes[int(best[1] > 0)]} and, for a given length, "
         f"a deep one to {n.classes[int(best[2] > 0)]}",
     ):
         assert lesson.says(words), words

@@ -7,19 +7,23 @@ from bayeslab._numerics.validate import Floats
 _ON_THE_BOUNDARY = 1e-7  # radians
 
 
+class NoBestWeights(ValueError):
+    """The maximum likelihood weights are infinite, or not unique."""
+
+
 def whitening(signed: Floats, precision: float) -> Floats:
     """The matrix that takes the new coordinates to weights, if there are unique best weights."""
     # The prior acts as one more row for each weight.
     stacked = np.vstack([signed, np.sqrt(precision) * np.eye(signed.shape[1])])
     sizes = abs(stacked).max(axis=0)
     if precision == 0 and (not sizes.all() or np.linalg.matrix_rank(signed / sizes) < len(sizes)):
-        raise ValueError(
+        raise NoBestWeights(
             "the columns of design are linearly dependent, so the maximum likelihood weights are "
             "not unique: drop a column, or give a positive prior_precision"
         )
     to_weights = np.linalg.inv(np.linalg.qr(stacked, mode="r"))
     if precision == 0 and _separable(signed @ to_weights):
-        raise ValueError(
+        raise NoBestWeights(
             "the classes are separable, so the maximum likelihood weights are infinite: "
             "give a positive prior_precision"
         )

@@ -5,14 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayeslab._numerics.validate import Floats
+from bayeslab._numerics.validate import Floats, whole
 from bayeslab_draw import marks
 from bayeslab_draw.picture import Axis, Panel
+from bayeslab_draw.table import Table, table
 
 # Hardly any example lies further than this from its mean, in sds.
 _LENGTH, _DEPTH = (Axis(f"bill {size} (standard units)", -3.3, 3.3) for size in ("length", "depth"))
 
 Place = tuple[float, float]
+
+
+def check_givens(bird_mass: float, rival: str, learning_rate: float, per_species: int) -> None:
+    if not 1 <= bird_mass <= 10:
+        raise ValueError("bird_mass must be in kg, from 1 to 10")
+    if rival not in ("Chinstrap", "Gentoo"):
+        raise ValueError('rival must be "Chinstrap" or "Gentoo"')
+    if not 0 < learning_rate <= 10:
+        raise ValueError("learning_rate must be above 0, and at most 10")
+    whole("per_species", per_species, least=2, most=60)
 
 
 def _classes(
@@ -38,7 +49,7 @@ def by_mass(mass: Floats, y: Floats, grid: Floats, curve: Floats, label: str, ro
     """Labels of 0 and 1 against body mass, with a fitted curve."""
     return Panel(
         Axis("body mass (kg)", grid[0], grid[-1]),
-        Axis("label, or chance of Gentoo", -0.45, 1.5, ticks=[0, 0.5, 1]),
+        Axis("label, or P(Gentoo)", -0.45, 1.5, ticks=[0, 0.5, 1]),
         marks.hline(0),
         marks.hline(1),
         *_classes(mass, y, y, ("Adélie", "Gentoo")),
@@ -133,12 +144,12 @@ def side_view(
     curve: Floats,
     name: str,
 ) -> Panel:
-    """The same birds seen along the boundary, with a stroke from each label to its prediction."""
-    missed = abs(y - chances) > 0.01  # a shorter stroke would be hidden by its marker
+    """The same birds seen along the boundary, with a line from each label to its prediction."""
+    missed = abs(y - chances) > 0.01  # a shorter line would be hidden by its marker
     at = distances[missed]
     return Panel(
         Axis("distance from the boundary", grid[0], grid[-1]),
-        Axis(f"chance of {name}", -0.05, 1.05),
+        Axis(f"P({name})", -0.05, 1.05),
         marks.segments(at, y[missed], at, chances[missed], "error", "gap to the label", width=0.5),
         *_classes(distances, y, y, ("", "")),
         marks.line(grid, curve, "choice", "your sigmoid"),
@@ -186,6 +197,55 @@ def overconfidence(lengths: Floats, training: Floats, unseen: Floats, length: fl
         Axis("cross-entropy per bird (log scale)", coin / 100, coin * 20, log=True),
         marks.hline(coin, label="always say 50%"),
         marks.line(lengths, training, "data", "training"),
-        marks.line(lengths, unseen, "error", "unseen", dashes="dashed"),
+        marks.line(lengths, unseen, "error", "test", dashes="dashed"),
         marks.vline(length, "choice", width=2),
+    )
+
+
+def both_methods(descended: Floats, w_ml: Floats | None) -> Table:
+    found = ["no best"] * 3 if w_ml is None else w_ml
+    return table(
+        {"": ["w₀", "w₁", "w₂"], "gradient descent": descended, "ml_weights": found}, ".3f"
+    )
+
+
+def by_hand_caption(
+    w: Floats, angle: float, shift: float, loss: float, wrong: int, birds: int
+) -> str:
+    if not w.any():
+        return "No boundary."
+    return (
+        f"Angle {angle:z.0f}°, shift {shift:z.2f}. Cross-entropy {loss:.2f}, "
+        f"with {wrong} of the {birds} birds on the wrong side."
+    )
+
+
+def learning_caption(w: Floats, loss: float, wrong: int, birds: int) -> str:
+    return (
+        f"Cross-entropy {loss:.2f}, steepness {np.hypot(w[1], w[2]):.1f}. "
+        f"{wrong} of the {birds} birds are on the wrong side."
+    )
+
+
+def race_caption(entropy: Floats, squared: Floats) -> str:
+    """From the number of mistakes after each step of the two descents."""
+    first, second = (
+        f"after {np.argmax(wrong <= 10)} steps"
+        if wrong.min() <= 10
+        else f"not in {len(wrong) - 1} steps"
+        for wrong in (entropy, squared)
+    )
+    return f"Down to ten mistakes or fewer? Cross-entropy: {first}. Squared error: {second}."
+
+
+def stretched_caption(
+    w_ml: Floats | None, training: tuple[float, int], test: tuple[float, int], few: int, rest: int
+) -> str:
+    """`training` and `test` each hold the loss per bird, and the number of mistakes."""
+    verdict = (
+        "Separable" if w_ml is None else f"Not separable: ML length {np.linalg.norm(w_ml):.1f}"
+    )
+    return (
+        f"{verdict}. Loss per bird: {training[0]:.3f} in training, {test[0]:.3f} in the test. "
+        f"Mistakes: {training[1]} of {few}, {test[1]} of {rest}."
     )
