@@ -30,6 +30,11 @@ def chance(positives=1, negatives=0, prevalence="0.008", hit="0.98", clear="0.97
     return float(ill / (ill + healthy))
 
 
+def in_words(p):
+    """The odds of something that has probability p."""
+    return f"{p / (1 - p):.4g} to 1" if 0.5 <= p < 1 else f"1 to {(1 - p) / p:.4g}"
+
+
 def needed(prevalence):
     return next(n for n in range(9) if chance(n, 0, prevalence) > 0.99)
 
@@ -49,9 +54,10 @@ def test_the_prose(lesson):
         f"{rare:.1%} of people have the disease. This is its **prevalence**",
         f"{hit:.0%} test positive. This is the test's **sensitivity**",
         f"{1 - alarm:.0%} test negative. This is the test's **specificity**",
-        f"about {hit:.0%}, 80%, 50%, {round(one, 1):.0%} or 1%?",
-        f"About {round(one, 1):.0%}. {count[round(5 * (1 - one))].title()} in five of the people",
-        f'"{hit:.0%} of the ill test positive" as "{hit:.0%} of the positives are ill"',
+        f"{rare:.1%} of people are ill. A test has sensitivity {hit:.0%} and specificity",
+        f"**A.** About {rare:.0%} - **B.** About {round(one, 1):.0%} - **C.** About {hit:.0%}",
+        f"is B.** {count[round(5 * (1 - one))].title()} in five of the people",
+        f'"{hit:.0%} of ill people test positive" as "{hit:.0%} of people who test positive',
         f"*negative* {1 - alarm:.0%} of the time",
         f"the remaining {alarm:.0%}, the **false-positive rate**",
         f'**{one:.2%}**. The products alone show that "{rows[one < 0.5]}" is the more probable',
@@ -59,59 +65,64 @@ def test_the_prose(lesson):
         f"column sums to {n.prior.sum():g}, and",
         f"{one / rare:.0f} times as probable",
         f"If {one:.2%} still feels wrong",
-        f"({alarm:.0%}) of a large group outnumbers a large share ({hit:.0%})",
+        f"({alarm:.0%}) of a large group is more people than a large share ({hit:.0%})",
         "sensitivity {0:.0%}, or specificity {0:.0%}".format(
             lesson.explorers[0].controls["specificity"].values[-1]
         ),
-        f"1. {best}. Perfect sensitivity moves {one:.2%} only to {chance(hit=1):.2%}",
+        f"1. {best} helps more",
+        f"moves the posterior from {one:.2%} only to {chance(hit=1):.2%}",
         f"finds {count[round(ill - caught)]} more ill people and leaves all {alarms:g} false",
-        f"and the answer is {chance(clear=1):.0%}",
-        f"At about {even:.0%}.",
+        f"and the posterior is {chance(clear=1):.0%}",
+        f"at a prevalence of about {even:.0%}.",
         "of whom 20% are ill",
-        f"an {chance(prevalence='0.2'):.2%} chance",
-        f"gave about {one:.0%}. Do two give about {one:.0%}, {2 * one:.0%}, {two:.0%} or 99.9%?",
-        f"About {two:.0%}, if",
-        f"So {hit:.0%} of the ill test positive, and {hit:.0%} *of those*",
-        f"the {caught + alarms:g} positives. About {caught * hit:.0f} of the {caught:g} ill",
+        f"the probability of being ill is {chance(prevalence='0.2'):.2%}",
+        f"gave about {one:.0%}. The patient",
+        f"Still about {one:.0%} - **B.** About {2 * one:.0%} - **C.** About {two:.0%}",
+        f"So {hit:.0%} of the ill people test positive, and {hit:.0%} *of those*",
+        f"the {caught + alarms:g} positives again. About {caught * hit:.0f} of the {caught:g} ill",
         f"about {alarms * alarm:.0f} of the {alarms:g} healthy",
-        f"jumps to **{two:.2%}**",
+        f"rises to **{two:.2%}**",
         f"before the data? | {rare} |",
         f"would these data be? | {hit} |",
         f"over all hypotheses? | {(caught + alarms) / n.people:g} |",
         f"now? | {one:.4f} |",
-        f"A {one:.0%} chance of a serious",
+        f"A {one:.0%} probability of a serious",
         f"of {1 / 5:.0%} is odds of 1 to {(1 - 1 / 5) / (1 / 5):g}, which",
         f"is the number ${F(1, 5) / F(4, 5)}$",
         f"**Even odds** are 1 to 1, or {1 / (1 + 1):.0%}.",
         f"1 to {alarms / caught:.3f} are our {caught:g} ill people to {alarms:g} healthy",
-        f"*anyone's* odds by {up:.2f}",
+        f"*anyone's* odds by ${hit} / {alarm:g} = {up:.2f}$",
         f"prior odds are 1 to {up:.2f}. That is one ill person in every {1 / even:.2f},",
         f"a prevalence of {even:.2%}.",
         f"(likelihood {hit} against {alarm:g})",
         f"(posterior {1 - one:.2f} against {one:.2f})",
-        f"After one positive they {'disagree' if one < 0.5 < hit / (hit + alarm) else 'agree'}.",
-        f"the prior and they {'agree' if two > 0.5 else 'disagree'}.",
+        f"result, MAP and ML {'disagree' if one < 0.5 < 1 - even else 'agree'}.",
+        f"the prior, and MAP and ML {'agree' if two > 0.5 else 'disagree'}.",
         f"after a positive result {'rises' if chance(1, 0, 0.2) > one else 'falls'}",
-        f"= {1 - hit:g} / {1 - alarm:g} = 1 / {down:g}$. So it divides the odds by {down:g}",
+        f"= {1 - hit:g} / {1 - alarm:g} = 1 / {down:g}$. So a negative",
+        f"result divides the odds by {down:g}",
         "to pass 99%? How many if the prevalence is 0.01%?",
-        f"{count[needed(rare)].title()}. At a prevalence of 0.01% it takes {count[needed(1e-4)]}",
-        f"{rare / 1e-4:g} times smaller costs only {count[needed(1e-4) - needed(rare)]} more",
+        f"{count[needed(rare)].title()} positive results are needed",
+        f"At a prevalence of 0.01% it takes {count[needed(1e-4)]}",
+        f"{rare / 1e-4:g} times smaller needs only {count[needed(1e-4) - needed(rare)]} more",
         f"a little {'more' if down > up else 'less'}. A positive multiplies the odds by {up:.2f}",
         f"by {down:g}, so one of each leaves",
-        f"the chance at {chance(1, 1):.2%}, below the {rare:.1%}",
+        f"the probability at {chance(1, 1):.2%}, below the prior of {rare:.1%}",
         f"Say that {trait:.1%} of healthy",
-        f"The other {1 - trait:.1%} suffer",
+        f"The other {1 - trait:.1%} get",
         f"total to {alarm:.0%}: ${alarm - trait:g} / {1 - trait:g}$, or {slip:.2%}",
-        f"mean {two:.0%}. Do they now mean about 85%, 55% or {1 / round(1 / fooled[2]):.0%}?",
-        f"About a {['half', 'third', 'quarter'][round(1 / fooled[2]) - 2]}. Half of the {alarms:g}",
-        f"those {well * trait:g} outnumber the {caught * hit:.0f} ill",
+        f"two positive results gave {two:.0%}.",
+        f"**A.** About {1 / round(1 / fooled[2]):.0%} - **B.** About {(one + two) / 2:.0%}",
+        f"**C.** About {two - 0.05:.0%}",
+        f"is A.** Half of the {alarms:g}",
+        f"Those {well * trait:g} healthy people are more than the {caught * hit:.0f} ill",
         f"far more than ${alarm:g}^2$",
         f"causes {n.trait_share:.0%} of the false",
-        f"ever make you {two:.0%} sure",
+        f"ever reach {two:.0%}?",
         f"stops near {max(fooled):.0%}.",
-        f"Then it even {'sinks' if fooled[6] < fooled[3] else 'rises'}",
-        f"On the slider, {most:.0%} or less",
-        f"of 2% pulls the answer down from {two:.2%} to about {chance(2, share='0.02'):.0%}",
+        f"Then it even {'falls' if fooled[6] < fooled[3] else 'rises'}",
+        f"the share must be {most:.0%} or less",
+        f"of 2% lowers the probability from {two:.2%} to about {chance(2, share='0.02'):.0%}",
     ]
     assert [words for words in phrases if not lesson.says(words)] == []
 
@@ -121,12 +132,12 @@ def test_the_formulas(lesson):
     a, b = n.is_ill, n.is_positive  # the definitions hold exactly among the simulated people
     events = {r"P(A \mid B)": a[b].mean(), r"P(A \text{ and } B)": (a & b).mean(), "P(B)": b.mean()}
     events |= {r"P(B \mid A)": b[a].mean(), "P(A)": a.mean()}
-    evidence = (n.caught + n.false_alarms) / n.people
+    evidence = (n.true_positives + n.false_positives) / n.people
     known = events | {
         "P(+)": evidence,
         "P(D)": evidence,
-        r"P(\text{ill and } +)": n.caught / n.people,
-        r"P(\text{healthy and } +)": n.false_alarms / n.people,
+        r"P(\text{ill and } +)": n.true_positives / n.people,
+        r"P(\text{healthy and } +)": n.false_positives / n.people,
         r"P(- \mid \text{healthy})": n.specificity,
     }
     known |= {"P(h)": n.prior, r"P(D \mid h)": n.positive, r"P(h \mid D)": n.after_one}
@@ -161,7 +172,7 @@ def assert_right(lesson):
         assert f"{role} is {wanted[role][0]:.4g}" in bars.alt
 
     caught, alarms = n.people * wanted["product"]
-    assert (n.caught, n.false_alarms) == approx((caught, alarms))
+    assert (n.true_positives, n.false_positives) == approx((caught, alarms))
     colours, grey = (
         lesson.plotted(town, role, across="25 people", up="").y for role in ("class 1", "faint")
     )
@@ -178,7 +189,7 @@ def assert_right(lesson):
     assert abs(n.kept.mean() - one) < 4 * n.standard_error + 2 / n.kept.size
     assert [*n.both_at_once, *n.one_at_a_time] == approx([two, 1 - two] * 2)
     fooled = lesson.step("def with_trait").value.columns
-    assert [fooled["one positive"][0], fooled["two"][0]] == approx(
+    assert [fooled["one positive"][0], fooled["two positives"][0]] == approx(
         [one, exact(2, share=n.trait_share)]
     )
     trait = n.trait_share * (1 - one)
@@ -186,16 +197,16 @@ def assert_right(lesson):
         fooled["one positive"] == approx([one, trait, 1 - one - trait])
         and "with the" in fooled[""][1]
     )
-    even = optimize.brentq(lambda prevalence: exact(prevalence=prevalence) - 0.5, 0, 1)
+    even = optimize.brentq(lambda p: exact(prevalence=p) - 0.5, 0, 1) if n.specificity < 1 else 0
     ml = n.hypotheses[exact(prevalence=0.5) < 0.5]
     printed = "".join(step.printed for step in lesson.steps)
     for words in (
         f"among the positives: {one:.2%}",
         f"{n.people * n.prevalence:,g} people are ill, and on average {caught:,g} of",
         f"are healthy, and on average {alarms:,g} of",
-        f"{n.sensitivity:g} / {1 - n.specificity:g} = {1 / even - 1:.4g}\n",
-        f"odds: 1/{1 / n.prevalence - 1:.4g} × {1 / even - 1:.4g} = ",
-        f"= 1/{(1 - one) / one:.4g}\nEven odds at a prevalence of {even:.2%}",
+        f"Prior odds: {in_words(n.prevalence)}. Likelihood ratio: {in_words(1 - even)}.",
+        f"Posterior odds: {in_words(one)}.",
+        f"at any prevalence above {even:.2%}",
         f"after a negative: {exact(0, 1):.4%}",
         f"After +, MAP says {n.hypotheses[one < 0.5]}, ML says {ml}",
         f"After + +, MAP says {n.hypotheses[two < 0.5]}, ML says {ml}",
@@ -205,15 +216,18 @@ def assert_right(lesson):
         mark.y[-1]
         for mark in (
             lesson.plotted(
-                lesson.view("one_test"), "your setting", across="prevalence", up="chance"
+                lesson.view("one_test"), "your setting", across="prevalence", up="probability"
             ),
-            lesson.plotted(lesson.view("run_of_tests"), "posterior", across="tests", up="chance"),
             lesson.plotted(
-                lesson.view("repeated_tests"), "posterior", across="positive", up="chance"
+                lesson.view("run_of_tests"), "posterior", across="tests", up="probability"
+            ),
+            lesson.plotted(
+                lesson.view("repeated_tests"), "posterior", across="positive", up="probability"
             ),
         )
     ]
-    assert opening == approx([one, exact(2, 1), exact(6, share=n.trait_share)])
+    is_perfect = n.sensitivity == n.specificity == 1  # then the opening + + − stops after + +
+    assert opening == approx([one, exact(2, 0 if is_perfect else 1), exact(6, share=n.trait_share)])
 
 
 def test_what_is_printed_and_drawn(lesson):
@@ -226,10 +240,10 @@ def test_one_test(lesson, rates):
         dict(zip(["prevalence", "sensitivity", "specificity"], rates)),
         chance(1, 0, *rates),
     )
-    caption = f"After a positive result, the chance of being ill is {exact:.2%}."
+    caption = f"After a positive result, the probability of being ill is {exact:.2%}."
     assert lesson.caption("one_test", **setting) == caption
     picture = lesson.view("one_test", **setting)
-    drawn = partial(lesson.plotted, picture, across="prevalence", up="chance of being ill")
+    drawn = partial(lesson.plotted, picture, across="prevalence", up="probability of being ill")
     for label, positives in ("before the test", 0), ("after a positive", 1):
         assert drawn(label).y == approx(
             [chance(positives, 0, x, *rates[1:]) for x in drawn(label).x]
@@ -255,11 +269,12 @@ def test_a_run_of_tests(lesson, run, prevalence, words):
     setting["first"] = "positives" if run[0] == "+" else "negatives"
     so_far = (run[:taken] for taken in range(len(run) + 1))
     path = np.array([chance(each.count("+"), each.count("−"), prevalence) for each in so_far])
-    caption = f"Results: {' '.join(run)}. The chance of being ill is {words or f'{path[-1]:.2%}'}."
+    words = words or f"{path[-1]:.2%}"
+    caption = f"Results: {' '.join(run)}. The probability of being ill is {words}."
     assert lesson.caption("run_of_tests", **setting) == caption
     picture = lesson.view("run_of_tests", **setting)
     givens.assert_shows_its_data(picture)
-    scales = [("chance", "probability", path, 0.5), ("odds", "odds", path / (1 - path), 1)]
+    scales = [("probability", "probability", path, 0.5), ("odds", "odds", path / (1 - path), 1)]
     for panel, (up, title, values, even) in zip(picture.panels, scales):
         drawn = partial(lesson.plotted, picture, across="tests taken", up=up, title=title)
         assert drawn("posterior").x.tolist() == list(range(len(path)))
@@ -270,12 +285,14 @@ def test_a_run_of_tests(lesson, run, prevalence, words):
 @pytest.mark.parametrize("share", [0.02, 0.3, 1])
 def test_repeated_tests(lesson, share):
     assert lesson.caption("repeated_tests", trait_share=share) == (
-        f"After two positives the chance of being ill is {chance(2, share=share):.2%}. "
-        f"Assuming independence gives {chance(2):.2%}."
+        "After two positive results, the probability of being ill is "
+        f"{chance(2, share=share):.2%}. Assuming independence gives {chance(2):.2%}."
     )
     picture = lesson.view("repeated_tests", trait_share=share)
     for label, each in ("if errors were independent", 0), ("allowing for the trait", share):
-        curve = lesson.plotted(picture, label, across="positive results", up="chance of being ill")
+        curve = lesson.plotted(
+            picture, label, across="positive results", up="probability of being ill"
+        )
         assert curve.y == approx([chance(k, share=each) for k in curve.x])
 
 
@@ -287,9 +304,9 @@ def test_the_three_rows_agree_with_simulated_people(lesson):
 
 
 def test_the_two_changes_are_as_described(lesson):
-    assert chance(prevalence=0.2) > 0.5 and lesson.says("`prevalence = 0.2`, see the ill outnumber")
+    assert chance(prevalence=0.2) > 0.5 and lesson.says("`prevalence = 0.2`. Most people who test")
     assert round(chance(clear=0.99) / chance()) == 2
-    assert lesson.says("0.99` instead, see the chance of being ill after a positive about double")
+    assert lesson.says("`specificity = 0.99`") and lesson.says("positive result is about double")
 
 
 @pytest.mark.slow
@@ -298,6 +315,9 @@ def test_the_two_changes_are_as_described(lesson):
     [
         {"prevalence": 0.2},
         {"specificity": 0.99},
+        {"sensitivity": 1},
+        {"specificity": 1},
+        {"sensitivity": 1, "specificity": 1},
         {"prevalence": 1e-6, "specificity": 0.9999, "people": 100},
     ],
     ids=str,
@@ -316,11 +336,35 @@ def test_other_givens(seed):
 
 
 @pytest.mark.parametrize(
-    "edit", [{"sensitivity": 98}, {"prevalence": 0}, {"people": 12.5}, {"trait_share": 2}]
+    ("perfect", "words", "points"),
+    [
+        (["sensitivity"], "is exactly 0%. The odds are 0,", 3),
+        (["specificity"], "is exactly 100%. The odds are infinite,", 1),
+        (["sensitivity", "specificity"], "This is impossible", 1),
+    ],
 )
-def test_givens_that_make_no_sense_are_refused(edit):
-    with pytest.raises(ValueError, match="must be"):
+def test_a_perfect_test_gives_certainty_and_says_so(perfect, words, points):
+    lesson = Lesson(LESSONS["01"], **dict.fromkeys(perfect, 1.0))
+    picture = lesson.view("run_of_tests")
+    assert picture.caption.startswith("Results: + + −.") and words in picture.caption
+    assert lesson.plotted(picture, "posterior", across="tests", up="odds").y.size == points
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"sensitivity": 98},
+        {"specificity": 0},
+        {"prevalence": 0},
+        {"prevalence": 1e-7, "specificity": 1},
+        {"people": 12.5},
+        {"trait_share": 2},
+    ],
+)
+def test_givens_that_make_no_sense_are_refused_at_the_givens_cell(lesson, edit):
+    with pytest.raises(ValueError, match=f"{min(edit)} must be") as refusal:
         Lesson(LESSONS["01"], **edit)
+    assert any(str(entry.path).endswith(lesson.givens_cell.id) for entry in refusal.traceback)
 
 
 def test_the_sheet_by_exact_fractions():

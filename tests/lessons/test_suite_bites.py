@@ -100,7 +100,7 @@ def test_a_reworded_sentence_passes_and_its_changed_number_does_not(tmp_path):
     tests = [f"tests/lessons/test_{name}.py" for name in ("bayes_rule", "what_was_checked")]
     tests += ["-k", "not Sheet and not sheet", "-m", "not slow"]
     copy.replace(
-        "The chance of being ill is **20.85%**", "Of all who test positive, **20.85%** are ill"
+        "The probability of being ill is **20.85%**", "Of all who test positive, **20.85%** are ill"
     )
     assert (result := copy.run("pytest", "-q", *tests)).returncode == 0, result.stdout
     copy.replace("**20.85%** are ill", "**20.58%** are ill")
