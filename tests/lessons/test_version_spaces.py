@@ -50,14 +50,14 @@ class Ground:
         self.areas = rectangles(self.side)
         self.grows, self.dies = self.squares("grows"), self.squares("dies")
         self.m = len(self.grows | self.dies)
-        self.wrong = {box: len(self.misses(box)) for box in self.areas}
+        self.wrong = {box: len(self.mistakes(box)) for box in self.areas}
         self.alive = [box for box, wrong in self.wrong.items() if not wrong]
         (self.panel,) = (p for p in picture.panels if "warmth" in p.x.label and title in p.title)
 
     def squares(self, label):
         return set(zip(self.mark(label).x, self.mark(label).y))
 
-    def misses(self, box):
+    def mistakes(self, box):
         return (self.grows - self.areas[box]) | (self.dies & self.areas[box])
 
     def box(self, label):
@@ -84,9 +84,9 @@ class Ground:
 
 def assert_the_first_survivors(lesson):
     n = lesson.names
-    two, votes = (Ground(lesson, lesson.pictures[0], title) for title in ("Two of", "votes"))
+    two, votes = (Ground(lesson, lesson.pictures[0], title) for title in ("Two of", "vote"))
     assert (two.grows, two.dies) == (votes.grows, votes.dies) and two.m == n.few
-    assert votes.box("truth") == n.true_box and n.true_box in two.alive
+    assert votes.box("true rule") == n.true_box and n.true_box in two.alive
     assert (
         lesson.step("def covers").printed == f"{len(two.areas):,} hypotheses, {n.side**2} inputs\n"
     )
@@ -100,9 +100,10 @@ def assert_the_first_survivors(lesson):
         max(areas.values()),
     ]
     votes.assert_shaded_by(votes.posterior())
-    printed = lesson.step("tightest = ").printed
-    assert printed.count(each) == 2 if two.grows else printed.startswith("No plant grew")
-    assert not two.grows or n.boxes[n.tightest] == two.box("smallest")
+    assert lesson.step("tightest = ").printed.count(each) == 2
+    assert n.boxes[n.tightest] == two.box("smallest")
+    if two.grows:  # the lesson says that it is the tightest rectangle around them
+        assert two.box("smallest") == tuple(end(at) for at in zip(*two.grows) for end in (min, max))
 
 
 def test_the_first_survivors(lesson):
@@ -114,7 +115,7 @@ def game(lesson, **settings):
 
 
 def hidden_truth(lesson, number):
-    return Ground(lesson, game(lesson, game=number, clicks=FIELD)).box("truth")
+    return Ground(lesson, game(lesson, game=number, clicks=FIELD)).box("true rule")
 
 
 def split(alive):
@@ -131,21 +132,21 @@ def test_one_example_at_a_time(lesson, m, clicked, number):
     ground = Ground(lesson, picture)
     count, truth = len(ground.alive), hidden_truth(lesson, number)
     assert set(clicks) | ground.squares("new") <= ground.grows | ground.dies and ground.m > m
-    assert truth in ground.alive and ground.box("truth") == (truth if count == 1 else ())
+    assert truth in ground.alive and ground.box("true rule") == (truth if count == 1 else ())
     ground.assert_shaded_by(ground.posterior())
-    level = partial(lesson.plotted, picture, across="all the rectangles", up="probability")
+    level = partial(lesson.plotted, picture, across="each survivor", up="probability")
     assert {lesson.names.boxes[int(at)] for at in level("posterior").x} == set(ground.alive)
     assert_allclose(level("posterior").y, 1 / count)
     assert_allclose(level("prior").y, 1 / len(RECTANGLES))
     you = lesson.plotted(picture, "you", across="examples seen", up="rectangles left")
     assert you.x.tolist() == list(range(ground.m + 1)) and you.y[-1] == count
-    assert (np.diff(you.y) <= 0).all() and lesson.says("Never: wrong once is wrong for ever")
+    assert (np.diff(you.y) <= 0).all() and lesson.says("The version space never grows")
     if count > 1:
-        before = sum(ground.misses(box) <= ground.squares("new") for box in RECTANGLES)
+        before = sum(ground.mistakes(box) <= ground.squares("new") for box in RECTANGLES)
         assert lesson.caption("one_at_a_time", m=m, clicks=clicks, game=number) == (
             f"Examples: {ground.m}. Rectangles left: {count} of 1,296, each with posterior "
             f"{1 / count:.4f}. The evidence is {count / 1296:.4f}.\n"
-            f"The newest example struck out {before - count:,} of {before:,}."
+            f"The newest example removed {before - count:,} of {before:,}."
         )
 
 
@@ -172,7 +173,7 @@ def test_a_square_changes_nothing_just_where_the_survivors_agree(lesson):
         after = game(lesson, clicks=[*clicks, square])
         agreed.append(len({square in RECTANGLES[box] for box in alive}) == 1)
         assert (mark(after, "you").y[-1] == len(alive)) == agreed[-1]
-    assert 4 < sum(agreed) < 64 and lesson.says("Squares on which they all agree change nothing")
+    assert 4 < sum(agreed) < 64 and lesson.says("nothing if all the survivors agree")
     assert painted(game(lesson, clicks=clicks * 2)) == painted(before)
 
 
@@ -192,10 +193,10 @@ def test_the_greedy_learner_plays_the_same_game(lesson, number):
         picture = game(lesson, game=number, clicks=played)
         rival = lesson.plotted(picture, "greedy", across="examples seen", up="rectangles left")
         assert list(zip(rival.x, rival.y)) == list(enumerate(counts))
-        assert (
-            f"after {needs} examples. The greedy learner needs {needs}. A draw" in picture.caption
+        assert picture.caption.endswith(
+            f"after {needs} examples. The greedy learner needs {needs}. It is a tie."
         )
-    assert game(lesson, game=number, m=63).caption.endswith(f"needs {needs}. It wins.")
+    assert game(lesson, game=number, m=63).caption.endswith(f"needs {needs}. You lose.")
 
 
 def test_a_lucky_reader_wins(lesson):
@@ -217,11 +218,11 @@ def test_greedy_is_near_the_best_possible_and_chance_is_far_from_it(lesson):
         means.append(1 + questions(alive) / len(alive))
         # Yes-or-no questions cannot find one of n equally likely things in under log2 n on average.
         assert 0 <= means[-1] - (1 + np.log2(len(alive))) < 0.2
-    assert lesson.says("nearest 50:50") and lesson.says("At 50:50, either")
+    assert lesson.says("nearest 50:50") and lesson.says("is 50:50, either")
     assert lesson.says("You can win by luck, but hardly on average")
-    assert lesson.says(f"the greedy learner's {np.mean(means):.0f}.")
+    assert lesson.says(f"The greedy learner needs about {np.mean(means):.0f}.")
     chance = [np.sum(mark(game(lesson, game=n, m=63), "you").y > 1) for n in range(1, 201)]
-    assert abs(np.mean(chance) - 30) < 3 and lesson.says("averages about 30 examples")
+    assert abs(np.mean(chance) - 30) < 3 and lesson.says("need about 30 examples")
 
 
 def assert_wrong_labels(lesson, **setting):
@@ -230,21 +231,22 @@ def assert_wrong_labels(lesson, **setting):
     truth, picture = lesson.names.true_box, lesson.view("wrong_labels", **setting)
     ground = Ground(lesson, picture)
     posterior, wrong = ground.posterior(rate), list(ground.wrong.values())
-    assert ground.box("truth") == truth and ground.m == lesson.names.many
-    assert ground.misses(truth) == ground.squares("wrong") and ground.wrong[truth] == flips
+    assert ground.box("true rule") == truth and ground.m == lesson.names.many
+    assert ground.mistakes(truth) == ground.squares("wrong") and ground.wrong[truth] == flips
     ground.assert_shaded_by(posterior)
     for label, each in (
         ("posterior", [*posterior.values()]),
         ("prior", [1 / len(wrong)] * len(wrong)),
     ):
-        found = lesson.plotted(picture, label, across="gets wrong", up="total probability")
+        found = lesson.plotted(picture, label, across="mistakes", up="total probability")
         assert_allclose(np.atleast_2d(found.y)[-1], np.bincount(wrong, each), atol=1e-12)
         assert np.atleast_2d(found.x)[0].tolist() == list(range(max(wrong) + 1))
     leader, most = ground.box("a MAP"), max(posterior.values())
     assert leader == () if rate == 0.5 else posterior[leader] == most
     return (
-        f"The truth has posterior {posterior[truth]:.1%}; the largest is {most:.1%}.\n"
-        f"Fewest mistakes by any rectangle: {min(wrong)}. By the truth: {flips}."
+        f"The true rule has posterior {posterior[truth]:.1%}. "
+        f"The largest posterior is {most:.1%}.\n"
+        f"Fewest mistakes by any rectangle: {min(wrong)}. Mistakes by the true rule: {flips}."
     )
 
 
@@ -258,8 +260,10 @@ def test_wrong_labels(lesson, values):
 
 def assert_the_slug_and_the_repair(lesson):
     ground = Ground(lesson, lesson.view("wrong_labels"))
-    ending = f"False survivors: {len(ground.alive):,}\n" if ground.alive else "probability 0\n"
-    assert lesson.step("eaten = ").printed.endswith(ending)
+    left = len(ground.alive)
+    assert lesson.step("eaten = ").printed == (
+        f"Consistent rectangles: {left:,}. Evidence: {left / len(ground.areas):.3g}.\n"
+    )
     posterior, columns = (
         ground.posterior(lesson.names.flip_rate),
         lesson.step("repaired = ").value.columns,
@@ -279,7 +283,7 @@ def assert_ml_and_map(lesson, **setting):
     n, picture = lesson.names, lesson.view("occam", **setting)
     (cost, m, _), ground = (lesson.explorers[2].values | setting).values(), Ground(lesson, picture)
     posterior, truth = ground.posterior(n.noisy_rate, cost), (1, n.side, n.least_moisture, n.side)
-    assert ground.box("truth") == truth and ground.misses(truth) == ground.squares("error")
+    assert ground.box("true rule") == truth and ground.mistakes(truth) == ground.squares("error")
     assert ground.wrong[ground.box("ML")] == min(ground.wrong.values()) and ground.m == m
     assert_allclose(posterior[ground.box("MAP")], max(posterior.values()))
     groups = [[box for box in posterior if ground.conditions(box) == c] for c in range(5)]
@@ -313,7 +317,7 @@ def test_the_two_changes(lesson):
     changed = givens.varied("02", few=30, flip_rate=0.3)
     assert_follows_its_givens(changed)
     n = changed.names
-    assert n.survivors.tolist() == [n.truth] and lesson.says("`30`, only the truth survives")
+    assert n.survivors.tolist() == [n.truth] and lesson.says("`30`. Only the true rule")
     assert n.repaired.argmax() == n.truth and n.repaired.max() < lesson.names.repaired.max() / 2
 
 
@@ -336,12 +340,14 @@ def test_other_givens(seed):
     [
         {"side": 50},
         {"true_box": (6, 3, 2, 6)},
+        {"true_box": (3, 9, 2, 6)},
         {"few": 1e1},
         {"many": 65},
         {"flip_rate": 5},
         {"cost": 0},
     ],
 )
-def test_givens_that_make_no_sense_are_refused(edit):
-    with pytest.raises(ValueError, match=rf"\b{min(edit)}\b.* must be"):
+def test_givens_that_make_no_sense_are_refused_at_the_givens_cell(lesson, edit):
+    with pytest.raises(ValueError, match=rf"\b{min(edit)} must be") as refusal:
         Lesson(LESSONS["02"], **edit)
+    assert any(str(entry.path).endswith(lesson.givens_cell.id) for entry in refusal.traceback)

@@ -21,6 +21,10 @@ def assert_says(lesson, *phrases):
     assert [words for words in phrases if not lesson.says(words)] == []
 
 
+def rates(lesson):
+    return lesson.explorers[1].controls["flip_rate"].values
+
+
 def test_the_formulas(lesson):
     n = lesson.names
     count, size, alive = n.consistent.sum(), r"|\mathcal{H}|", r"|\mathrm{VS}|"
@@ -57,20 +61,25 @@ def test_four_pots(lesson):
     assert columns["pots"] == [f"{min(run)} to {max(run)}" for run in runs]
     assert sum(columns["product"]) == pytest.approx(len(left) / len(runs))
     names = [f"{min(run)} to {max(run)}" if len(run) > 1 else f"{min(run)} alone" for run in left]
+    with_it = WORDS[sum(grows in run for run in runs)].title()
+    with_both = sum({grows, dies} <= run for run in runs)
     (unknown,) = set.union(*left) - {1, grows}
     assert_says(
         lesson,
         f"coldest ({min(set.union(*runs))}) to the warmest ({max(set.union(*runs))})",
         f'such as "pots {columns["pots"][6]}"',
-        f"There are {WORDS[len(runs)]}, and",
+        f"There are {WORDS[len(runs)]} runs, and",
         f"**grows in pot {grows}** and **dies in pot {dies}**",
-        f"Will the plant grow in pot {unknown}?",
+        f"**B.** {WORDS[len(left)].title()} - **C.** {with_it}",
+        f"{with_it} runs include pot {grows}, but {WORDS[with_both]} of those",
+        f"also include pot {dies}.",
+        f'"Pot {grows} alone" fits',
         "{} are left: pots {}, {}, {}, and {}.".format(WORDS[len(left)].title(), *names),
         f"{WORDS[sum(unknown in run for run in left)].title()} of them include pot {unknown}",
         "its likelihood is {1} or {0}".format(*sorted(set(columns["likelihood"]))),
-        f"{WORDS[len(runs) - len(left)].title()} rows were struck out",
+        f"{WORDS[len(runs) - len(left)].title()} rows have posterior 0",
         f"and the other {WORDS[len(left)]} share",
-        f"evidence is ${len(left)}/{len(runs)}$ and each survivor has $1/{len(left)}$",
+        f"evidence is ${len(left)}/{len(runs)}$ and each survivor has posterior $1/{len(left)}$",
     )
 
 
@@ -80,7 +89,7 @@ def test_the_prose(lesson):
     first, second = np.sort(n.repaired)[:-3:-1]
     assert n.repaired[n.truth] == first and first / second == pytest.approx(ratio)
     assert n.says[n.truth, n.planted[n.eaten]] and not n.recorded[n.eaten]
-    cost = lesson.step("def squares_wrong").value.columns
+    cost = lesson.step("by_ml, by_map = ").value.columns
     ml, map_ = cost["squares wrong, ML"], cost["squares wrong, MAP"]
     assert_says(
         lesson,
@@ -95,36 +104,37 @@ def test_the_prose(lesson):
         "{} start in the first column, {} in the second".format(
             *np.bincount(np.array(n.spans)[:, 0])[1:]
         ),
-        f"we plant {len(n.x)} squares at random",
+        f"We plant {len(n.x)} squares at random",
         f"Now we plant {len(n.planted)} squares",
         "at warmth {} and moisture {},".format(*n.squares[n.planted[n.eaten]]),
         f"{n.many - n.wrong[n.truth]} of the {n.many} labels are right",
-        f"{WORDS[np.sum(n.wrong == 0)].title()}, not even the true one",
-        f"the evidence is {n.uniform @ (n.wrong == 0):g}, and Bayes' rule would divide",
+        f"is C.** {WORDS[np.sum(n.wrong == 0)].title()} is left",
+        f"So its likelihood is {n.noisy_likelihood(n.wrong[n.truth], n.many, 0)}.",
+        f"The evidence is {n.uniform @ (n.wrong == 0):g}, and Bayes' rule would divide",
         f"${n.flip_rate} / {1 - n.flip_rate:g} = 1/{ratio:g}$ when $r = {n.flip_rate}$",
-        f"strictly between 0 and $1/{1 / n.rates[-1]:g}$",
-        f"on top, with {first:.1%}",
+        f"strictly between 0 and $1/{1 / rates(lesson)[-1]:g}$",
+        f"most probable again, with {first:.1%}",
         f"is {ratio:g} times less probable",
         f"wrong, out of {n.many}.",
-        f"flip rate to {n.rates[0]:.0%}, then",
-        f"Raise it to {n.rates[-1]:.0%}.",
+        f"flip rate to {rates(lesson)[0]:.0%}, then",
+        f"Raise it to {rates(lesson)[-1]:.0%}.",
         f"prior sums to {n.simple_prior(7).sum():g}.",
-        f'"moisture at least {n.boxes[n.moist][2]}"',
+        f'"Moisture at least {n.boxes[n.moist][2]}"',
         '"warmth from 2 to 7 and moisture from 5 to 7". The first',
         f"The first has {WORDS[n.conditions[n.moist]]}",
-        f"the second has {WORDS[n.conditions[n.boxes.index((2, 7, 5, 7))]]}:",
-        f"moisture of at least {n.least_moisture}, and",
+        f"the second has {WORDS[n.conditions[n.boxes.index((2, 7, 5, 7))]]}.",
+        f"moisture of at least {n.least_moisture}. Each",
         f"flipped with probability {n.noisy_rate}.",
         f"At a cost of {n.cost}, press",
         f"the same with {len(n.squares)} examples",
         f"how many of the {len(n.squares)} squares",
-        f"With {cost['examples'][0]} examples, this one pays",
+        f"With {cost['examples'][0]} examples, MAP does better",
         f"is simple ({map_[0]:.1f} squares wrong against {ml[0]:.1f})",
         f"is not ({map_[2]:.1f} against {ml[2]:.1f})",
     )
     # The mean of whole numbers shows how many samples there were.
     assert np.allclose(np.multiply(ml, 500), np.round(np.multiply(ml, 500))) and lesson.says(
-        "draw 500,"
+        "draw 500 samples"
     )
     assert np.ptp(n.simple_prior(1)) == 0 and lesson.says("cost to 1, which is the uniform prior")
 
@@ -137,14 +147,14 @@ def test_too_much_trust_is_often_sure_and_wrong(lesson):
         caption = lesson.view("wrong_labels", flip_rate=rate, flips=flips, seed=seed).caption
         return [float(each) for each in re.findall(r"([\d.]+)%", caption)]
 
-    flips, least = 8, n.rates[1]
+    flips, least = 8, rates(lesson)[1]
     bold, wary = ([beliefs(r, flips, seed) for seed in range(120)] for r in (least, flips / n.many))
     fooled = np.mean([sure > 90 and truth < sure for truth, sure in bold])
     assert bold[1][0] < bold[1][1] and max(sure for _, sure in wary) < 90
     assert_says(
         lesson,
-        f"At {n.rates[0]:.0%} there is no answer",
-        f"and at {least:.1%} the truth has {beliefs(least, 1, 0)[0]}%",
+        f"At {rates(lesson)[0]:.0%} there is no posterior",
+        f"and at {least:.1%} the true rule has {beliefs(least, 1, 0)[0]}%",
         f"Make {flips} labels wrong. Compare assuming {least:.1%} with",
         f"the true rate, {flips / n.many:.0%},",
         f"assumes {least:.1%} is {'lucky' if bold[0][0] == bold[0][1] else 'wrong'} in the first",
@@ -163,7 +173,7 @@ def test_where_map_parts_from_ml(lesson):
     assert [n.boxes[h] for h in picks[parted]] == [(3, 8, 5, 8), n.boxes[n.moist]]
     assert n.says[picks[1e6][1]].all() and lesson.says("At a cost of a million")
     r, rng = n.noisy_rate, np.random.default_rng(1)
-    assert lesson.says(f"Between {costs[costs.index(parted) - 1]} and {parted}.")
+    assert lesson.says(f"between {costs[costs.index(parted) - 1]} and {parted}.")
     assert lesson.says(rf"${1 - r:g} / {r} \approx {(1 - r) / r:.1f}$")
     for m, low, high, words in (
         (20, 0.15, 0.26, "one sample in five"),
@@ -201,12 +211,16 @@ def test_enjoysport_matches_mitchell(lesson):
         lesson,
         f"the sky has {sky} choices and the other five attributes have {other}.",
         rf"${sky} \times {other}^{len(names.choices) - 1} + 1 = {size}$",
-        f"the {size} survive {WORDS[len(names.diary)]} examples: about 500, 60, or {len(left)}?",
-        f"{WORDS[len(left)].title()}. If each example halved",
-        f"about {round(size / 2 ** len(names.diary), -1):g} would be left",
+        f"the {size} hypotheses are consistent",
+        f"with these {WORDS[len(names.diary)]} examples",
+        f"has {WORDS[sum(names.diary.values())]} days that were enjoyed",
+        f"**A.** Fewer than {round(len(left), -1)} - **B.** About {round(size / 16, -1):g}",
+        f"**C.** About {round(size / 2, -2):g}",
+        f"is A.** {WORDS[len(left)].title()} are left",
+        f"About {round(size / 2 ** len(names.diary), -1):g} would be left",
         f"all but {allowing}:",
         f"$2^{len(names.attributes)} = {allowing}$",
-        f"evidence is ${len(left)}/{size}$ and each survivor has $1/{1 / names.belief.max():g}$",
+        f"evidence is ${len(left)}/{size}$ and each survivor has posterior $1/{1 / names.belief.max():g}$",
     )
 
 
@@ -214,7 +228,7 @@ def test_the_cost_of_brute_force(lesson):
     year = 10**9 * 31_557_600
     printed = lesson.step("rules_a_year = ").printed
     assert f"20 attributes: {(3**20 + 1) / 10**9:.1f} seconds" in printed
-    assert lesson.says(f"there are ${len(lesson.names.choices[1])}^n + 1$ simple rules")
+    assert lesson.says(f"there are ${len(lesson.names.choices[1])}^n + 1$ such rules")
     assert f"40 attributes: {round(Fraction(3**40 + 1, year))} years" in printed
     assert f"50 attributes: {round(Fraction(3**50 + 1, year * 10**6))} million" in printed
     assert lesson.says(f"over $10^{{{len(str(2**2**6)) - 1}}}$ for just six attributes")

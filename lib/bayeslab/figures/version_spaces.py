@@ -7,8 +7,65 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayeslab._numerics.validate import Floats
 from bayeslab_draw import marks
+from bayeslab_draw.controls import Slider
 from bayeslab_draw.marks import Mark
 from bayeslab_draw.picture import Axis, Panel
+
+
+def check_givens(
+    side: int,
+    true_box: tuple[int, ...],
+    few: int,
+    many: int,
+    flip_rate: float,
+    least_moisture: int,
+    noisy_m: int,
+    noisy_rate: float,
+    cost: float,
+) -> None:
+    """Refuse givens that make no sense, or a field with too many rectangles to list quickly."""
+    _check_count("side", side, 3, 12)
+    for name, count in ("few", few), ("many", many), ("noisy_m", noisy_m):
+        _check_count(name, count, 1, side**2)
+    _check_count("least_moisture", least_moisture, 1, side)
+    if np.shape(true_box) != (4,) or true_box[0] > true_box[1] or true_box[2] > true_box[3]:
+        raise ValueError("true_box must be (left, right, bottom, top), with each pair in order")
+    for edge in true_box:
+        _check_count("each number in true_box", edge, 1, side)
+    for name, rate in ("flip_rate", flip_rate), ("noisy_rate", noisy_rate):
+        if not 0 < rate < 0.5:
+            raise ValueError(f"{name} must be above 0 and below 0.5, not {rate}")
+    if not cost > 0:
+        raise ValueError(f"cost must be above 0, not {cost}")
+
+
+def _check_count(name: str, count: int, least: int, most: int) -> None:
+    if isinstance(count, float) or count not in range(least, most + 1):
+        raise ValueError(
+            f"{name} must be a whole number from {least} to {most}, with no decimal point, "
+            f"not {count!r}"
+        )
+
+
+def most_central(squares: NDArray, box: ArrayLike) -> int:
+    """Which of these squares is nearest to the centre of the box."""
+    centre = np.reshape(box, (2, 2)).mean(axis=1)
+    return int(abs(squares - centre).sum(axis=1).argmin())
+
+
+def flip_rate_slider(start: float) -> Slider:
+    rates = [0, 0.001, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5]
+    return Slider("assumed flip rate r", rates, start, lambda rate: f"{100 * rate:g}%")
+
+
+def cost_slider(start: float) -> Slider:
+    costs = [1, 2, 3, 5, 7, 10, 20, 50, 100, 1e3, 1e4, 1e6]
+    return Slider("cost of a condition", costs, start, "{:,.10g}")
+
+
+def examples_slider(start: int, most: int) -> Slider:
+    sizes = [m for m in (4, 8, 12, 16, 20, 30, 40, 50) if m < most]
+    return Slider("examples", [*sizes, most], start)
 
 
 def ground(title: str, shading: ArrayLike, width: float = 1) -> Panel:
@@ -47,9 +104,7 @@ def rings(squares: NDArray, role: str, label: str = "") -> Mark:
 def posterior_of_each(posterior: Floats) -> Panel:
     (alive,) = np.nonzero(posterior)
     return Panel(
-        Axis(
-            "all the rectangles, in a row", -len(posterior) / 40, 1.025 * len(posterior), ticks=[]
-        ),
+        Axis("one dot for each survivor", -len(posterior) / 40, 1.025 * len(posterior), ticks=[]),
         Axis("probability (log scale)", 0.4 / len(posterior), 1.5, log=True),
         marks.hline(1 / len(posterior), "prior", "prior"),
         marks.points(alive, posterior[alive], "posterior", "posterior", size=7),
@@ -77,12 +132,12 @@ def score(counts: NDArray, greedy: NDArray) -> str:
     """The caption that goes with `survivors`."""
     before, left = counts[-2:]
     found, rival = np.sum(counts > 1), np.sum(greedy > 1)
-    verdict = "You win" if found < rival else "A draw" if found == rival else "It wins"
+    verdict = "You win" if found < rival else "It is a tie" if found == rival else "You lose"
     return (
         f"Examples: {len(counts) - 1}. Rectangles left: {left:,} of {counts[0]:,}, each with "
         f"posterior {1 / left:.4f}. The evidence is {left / counts[0]:.4f}.\n"
     ) + (
-        f"The newest example struck out {before - left:,} of {before:,}."
+        f"The newest example removed {before - left:,} of {before:,}."
         if left > 1
         else f"Found after {found} examples. The greedy learner needs {rival}. {verdict}."
     )
@@ -94,13 +149,28 @@ def by_mistakes(mistakes: NDArray, posterior: Floats | None) -> Panel:
     totals = 0 * counts if posterior is None else np.bincount(mistakes, posterior)
     empty = marks.message("Every rectangle has likelihood 0, so there is no posterior.")
     return Panel(
-        Axis("labels that a rectangle gets wrong"),
+        Axis("mistakes that a rectangle makes"),
         Axis("total probability", 0, 1.03, percent=True),
         marks.bars(counts, totals, "posterior", "posterior"),
         marks.line(counts, np.bincount(mistakes) / len(mistakes), "prior", "prior"),
         *([empty] if posterior is None else []),
-        title="Where the belief goes",
+        title="Probability by number of mistakes",
         width=1.2,
+    )
+
+
+def how_the_true_rule_does(truth: int, mistakes: NDArray, posterior: Floats | None) -> str:
+    """The caption that goes with `by_mistakes`. `truth` is the index of the true rule."""
+    if posterior is None:
+        words = "The version space is empty, and the evidence is 0."
+    else:
+        words = (
+            f"The true rule has posterior {posterior[truth]:.1%}. "
+            f"The largest posterior is {posterior.max():.1%}."
+        )
+    return (
+        f"{words}\nFewest mistakes by any rectangle: {mistakes.min()}. "
+        f"Mistakes by the true rule: {mistakes[truth]}."
     )
 
 
