@@ -220,7 +220,8 @@ def test_enjoysport_matches_mitchell(lesson):
         f"About {round(size / 2 ** len(names.diary), -1):g} would be left",
         f"all but {allowing}:",
         f"$2^{len(names.attributes)} = {allowing}$",
-        f"evidence is ${len(left)}/{size}$ and each survivor has posterior $1/{1 / names.belief.max():g}$",
+        f"evidence is ${len(left)}/{size}$",
+        f"each survivor has posterior $1/{1 / names.belief.max():g}$",
     )
 
 

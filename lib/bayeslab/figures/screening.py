@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from bayeslab._numerics.validate import Floats
 from bayeslab_draw import marks
+from bayeslab_draw.controls import Slider
 from bayeslab_draw.picture import Axis, Panel
 
 _PROBABILITY_ILL = Axis("probability of being ill", -0.03, 1.03, percent=True)
@@ -55,6 +56,10 @@ def percent(rate: float) -> str:
     return f"{100 * rate:g}%"
 
 
+def trait_slider(start: float) -> Slider:
+    return Slider("false positives due to the trait", np.linspace(0, 1, 51), start, percent)
+
+
 def prevalence_grid(prevalence: float) -> Floats:
     """Prevalences for a curve on a log scale, over a range that includes this one."""
     return np.geomspace(min(prevalence, 0.0001), max(prevalence, 0.99), 200)
@@ -70,6 +75,17 @@ def shares(hypotheses: Sequence[str], values: ArrayLike, role: str, title: str) 
         *(marks.text(at, height + 0.06, f"{height:.4g}") for at, height in enumerate(heights)),
         title=title,
     )
+
+
+def whole_people(
+    people: int, ill: float, true_positives: float, false_positives: float
+) -> list[int]:
+    """The counts of true positives, false negatives, false positives and true negatives.
+
+    The running totals are rounded, so that the counts still add up to `people`.
+    """
+    totals = np.round([0, true_positives, ill, ill + false_positives, people])
+    return [int(count) for count in np.diff(totals)]
 
 
 def town(caught: int, missed: int, false_alarms: int, cleared: int) -> Panel:
