@@ -126,7 +126,7 @@ def check_descent(lesson):
     w0, w1 = end = after(500, 1 / np.trace(curvature), [n.y.mean(), 0])
     printed = lesson.step("w_end =").printed
     assert f"at rate {1 / np.trace(curvature):.2g}: w₀ = {w0:.3f}, w₁ = {w1:.3f}" in printed
-    assert ("is the least-squares line" in printed) == np.allclose(end, best)
+    assert f"The least-squares line: w₀ = {best[0]:.3f}, w₁ = {best[1]:.3f}" in printed
     for rate in n.notch, 25 * n.notch, 36 * n.notch:
         picture = lesson.view("sixty_steps", learning_rate=rate)
         path = np.transpose([after(steps, rate, n.poor_w) for steps in range(61)])
@@ -137,14 +137,40 @@ def check_descent(lesson):
         )
         assert np.allclose([steps.x, steps.y, curve.x, curve.y], [*path, range(61), sses])
         assert floor.y == approx(squared_error(n, *best))
-        trend = " The steps overshoot more each time." * bool(sses[-1] > 1.001 * sses[-2])
+        trend = " The steps overshoot more each time." if sses[-1] > 1.001 * sses[-2] else ""
         assert lesson.caption("sixty_steps", learning_rate=rate) == (
             f"After 60 steps the SSE is {sses[-1]:.4g}; "
             f"the least possible is {floor.y[0]:.4g}.{trend}"
         )
 
 
-CHECKS = check_likelihoods, check_by_hand, check_surfaces, check_descent
+def check_the_curve(lesson):
+    n, axes = lesson.names, {"across": "slope", "up": "likelihood"}
+    w0 = n.true_w[0]
+    scores = np.array([score(n, w0, slope) for slope in n.tried_slopes])
+    shares = np.exp(scores - scores.max())
+    assert f"slope {n.tried_slopes[scores.argmax()]:.3g}." in lesson.step("slope_scores =").printed
+    for at in 20, 55:
+        slope = lesson.explorers[0].controls["slope"].values[at]
+        picture = lesson.view("one_slope", slope=slope)
+        curve, yours, true = (
+            lesson.plotted(picture, label, **axes)
+            for label in ("likelihood", "your line", "true slope")
+        )
+        assert np.allclose([curve.x, curve.y], [n.tried_slopes, shares])
+        assert [*yours.x, *yours.y, true.x[0]] == approx([slope, shares[at], n.true_w[1]])
+        line = lesson.plotted(picture, "your line", **DATA)
+        assert line.y == approx(w0 + slope * line.x)
+        assert lesson.plotted(picture, "residuals", **DATA).y == approx(
+            np.c_[n.y, w0 + slope * n.x]
+        )
+        assert lesson.caption("one_slope", slope=slope) == (
+            f"Slope {slope:.3g}: the log-likelihood is {scores[at]:.2f}, "
+            f"and the likelihood is {shares[at]:.0%} of its peak."
+        )
+
+
+CHECKS = check_likelihoods, check_the_curve, check_by_hand, check_surfaces, check_descent
 
 
 @pytest.mark.parametrize("check", CHECKS)
@@ -166,17 +192,18 @@ def test_other_givens(seed):
 @pytest.mark.slow
 def test_the_two_changes(lesson):
     def plausible(lesson):
-        return (mark(lesson.view("two_surfaces"), "likelihood").y > 0.1).sum()
+        return (mark(lesson.view("one_slope"), "likelihood").y > 0.1).sum()
 
-    assert plausible(givens.varied("04", m=200)) < plausible(lesson) / 5
+    assert plausible(givens.varied("04", m=200)) < plausible(lesson) / 2.5
     n = givens.varied("04", noise_sd=2).names
     assert 0 < score(n, *n.true_w) - score(n, *n.flat_w) < 1
-    assert lesson.says("`m = 200`, far fewer") and lesson.says("`noise_sd = 2`, the true line hard")
+    assert lesson.says("`m = 200`, the likelihood curve is much narrower")
+    assert lesson.says("`noise_sd = 2`, the true line is hardly better")
 
 
 @pytest.mark.parametrize("change", [{"m": 2}, {"m": 7.5}, {"noise_sd": 0}, {"true_w": (1, 2, 3)}])
 def test_senseless_givens_are_refused(change):
-    with pytest.raises(AssertionError, match="must be|give two"):
+    with pytest.raises(ValueError, match=f"{min(change)} must be"):
         Lesson(LESSONS["04"], **change)
 
 
@@ -222,10 +249,10 @@ def test_the_numbers_in_the_prose(lesson, names):
     ends = np.array(list(itertools.product(np.arange(-9, 91) / 20, repeat=2))).T  # by the handles
     lines = np.array([ends[0], (ends[1] - ends[0]) / 3])
     hand = lines[:, squared_error(n, *lines).argmin()]
-    assert lesson.explorers[0].controls["left"].steps[1] == 1 / 20
+    assert lesson.explorers[1].controls["left"].steps[1] == 1 / 20
     ratio = np.exp(score(n, *n.true_w) - score(n, n.y.mean(), 0))
     steepest = np.linalg.eigvalsh(np.vander(n.x, 2).T @ np.vander(n.x, 2))[-1]
-    rates = np.array(lesson.explorers[-1].controls["learning_rate"].values)
+    rates = np.array(lesson.explorers[4].controls["learning_rate"].values)
     zigzag = np.diff(mark(lesson.view("sixty_steps", learning_rate=0.025), "steps").y[:6])
     assert (zigzag[1:] * zigzag[:-1] < 0).all()
     variance = stats.chi2(n.m - 2, scale=1 / n.m)
@@ -240,7 +267,16 @@ def test_the_numbers_in_the_prose(lesson, names):
         f"{name}: product 0.0, logs {stats.norm.logpdf(n.errors + off).sum():.1f}\n"
         for name, off in (("right", 0), ("rival", 1))
     )
+    peak = n.x @ (n.y - n.true_w[0]) / (n.x @ n.x)
     for words in (
+        f"The peak is at slope {peak:.2f}.",
+        f"matches the true slope, {n.true_w[1]}",
+        "Move the slope to 1.",
+        f"slope 1 has only {np.exp(score(n, 1, 1) - score(n, 1, peak)):.0%} of the peak's",
+        "The area under it need not be 1",
+        "Likelihoods need not add up to 1",
+        "Nearly 1 for the right hypothesis",
+        "A franc is 100 centimes",
         f"density with mean {NOISES['Gaussian'].mean():g}",
         f"Gaussian with mean {NOISES['Gaussian'].mean():g}",
         f"total area {integrate.quad(n.gaussian, -9, 9, args=0.7)[0]:g}",
@@ -248,14 +284,14 @@ def test_the_numbers_in_the_prose(lesson, names):
         f"an sd of 0.1, the peak would be {stats.norm.pdf(0, 0, 0.1):.2f}",
         rf"Here $\sigma = {n.noise_sd}$",
         rf"With $\sigma = {n.noise_sd}$",
-        f"It is {np.log(ratio):.1f}, so the true line makes these data "
+        f"The difference is {np.log(ratio):.1f}, so the true line makes these data "
         f"$e^{{{np.log(ratio):.1f}}}$, or about {round(ratio, -5):,.0f}, times as",
         f"${hand[0]:.2f} + {hand[1]:.2f}x$, with log-likelihood −{-score(n, *hand):.2f}. "
         f"Its SSE, {squared_error(n, *hand):.2f}, is the lowest",
         f"SSE costs exactly {1 / (2 * n.noise_sd**2):g} of",
         f"takes {len(mark(lesson.view('sixty_steps'), 'steps').x) - 1} steps",
-        f"At {rates[rates > 1 / steepest][0]:.3f}, though only just. By 0.025",
-        f"At {rates[rates < 2 / steepest][-1]:.3f} it still falls. "
+        f"At {rates[rates > 1 / steepest][0]:.3f} the steps just begin to cross the valley. By 0.025",
+        f"At {rates[rates < 2 / steepest][-1]:.3f} the SSE still falls. "
         f"At {rates[rates > 2 / steepest][0]:.3f} each",
         f"these {n.m} inputs",
         f"{len(n.errors):,} measurements, with noise of sd {n.errors.std():.0f}.",

@@ -26,13 +26,14 @@ def names(lesson):
 
 def drawn_lines(lesson, *extra):
     """Each fit's weights, read from the picture."""
-    picture = lesson.view("one_outlier", extra=extra)
+    picture = lesson.view("far_input", extra=extra)
     lines = (lesson.plotted(picture, name, title="drag", **DATA) for name in NOISES)
     return np.array([np.polyfit(line.x, line.y, 1)[::-1] for line in lines])
 
 
 def test_the_three_noises(lesson, names):
-    r, picture = np.linspace(-9, 9, 19), lesson.step("noise.tails").value
+    r = np.linspace(-9, 9, 19)
+    first, picture = (lesson.step(f"sizes, {count}_noises").value for count in ("two", "three"))
     text = "\n".join(lesson.texts.values())
     for name, noise in NOISES.items():
         logs = noise.logpdf(r / 0.7) - np.log(0.7)
@@ -42,11 +43,15 @@ def test_the_three_noises(lesson, names):
             scale = r"\sigma" if name == "Gaussian" else "s"
             assert formulas.holds(f"v = {tex}", {"v": expected, "r": r, scale: 0.7})
             assert lesson.says(tex)
-        density, loss, pull = (
-            lesson.plotted(picture, name, across="residual", up=up)
-            for up in ("density", "loss", "pull")
+        if name != "Student-t":
+            density, loss = (
+                lesson.plotted(first, name, across="residual", up=up) for up in ("density", "loss")
+            )
+            assert density.y == approx(noise.pdf(density.x))
+            assert loss.y == approx(noise.logpdf(0) - noise.logpdf(loss.x))
+        loss, pull = (
+            lesson.plotted(picture, name, across="residual", up=up) for up in ("loss", "pull")
         )
-        assert density.y == approx(noise.pdf(density.x))
         assert loss.y == approx(noise.logpdf(0) - noise.logpdf(loss.x))
         slopes = (noise.logpdf(pull.x - 1e-4) - noise.logpdf(pull.x + 1e-4)) / 2e-4
         assert pull.y == approx(slopes, abs=0.03)
@@ -68,37 +73,70 @@ def test_steady_against_erratic(lesson, names):
 
     steady, erratic = names.steady, names.erratic
     printed = lesson.step("steady, erratic =").printed
-    assert all(f"{name}: {ratio(name, 0.5):,.2f}\n" in printed for name in NOISES)
+    assert all(f"{name}: {ratio(name, 0.5):,.2f}\n" in printed for name in ("Gaussian", "Laplace"))
     for scale in 0.1, 0.5, 1, 10:
-        assert [ratio(name, scale) > 1 for name in NOISES] == [True, False, scale >= 1]
+        assert ratio("Gaussian", scale) > 1 > ratio("Laplace", scale)
+    lists = [", ".join(map(str, each)) for each in (steady, erratic)]
     for words in (
-        f"every one of them by {steady.max()}",
-        f"misses the fourth by {erratic[3]}",
-        f"Squared errors favour Steady, by {steady @ steady} to {erratic @ erratic}. "
-        f"Absolute errors favour Erratic, by {erratic.sum()} to {steady.sum()}",
-        f"backs Steady by about {round(ratio('Gaussian', 0.5), -3):,.0f} to 1, since a miss of "
-        f"{erratic[3]} is { {6: 'six'}[erratic[3] / 0.5] } sds",
-        "Both heavy-tailed beliefs prefer Erratic",
-        "each scale set to 0.5. A large ratio favours Steady",
-        "Only Student-t's verdict depends on the scale. At a scale of 1, that miss is no longer",
+        f"**Steady** has the residuals {lists[0]}",
+        f"**Erratic** has the residuals {lists[1]}",
+        f"Steady (residuals {lists[0]}) or Erratic ({lists[1]})",
+        f"Squared residuals favour Steady, by {steady @ steady} to {erratic @ erratic}",
+        f"Absolute residuals favour Erratic, by {erratic.sum()} to {steady.sum()}",
+        f"favours Steady by about {round(ratio('Gaussian', 0.5), -3):,.0f} to 1, since a residual "
+        f"of {erratic[3]} is { {6: 'six'}[erratic[3] / 0.5] } sds",
+        "Laplace noise favours Erratic",
+        "each scale set to 0.5",
     ):
         assert lesson.says(words), words
 
 
-def test_dragging_the_outlier(lesson, names):
-    heights = np.arange(4, 18.5, 0.5)
-    fits = np.array([drawn_lines(lesson, 3, height) for height in heights])
-    gaussian, laplace, student = fits.transpose(1, 0, 2)
-    assert (np.diff(gaussian[:, 1]) > 0).all() and lesson.says("Only the Gaussian fit keeps")
-    assert np.ptp(laplace, axis=0) == approx(0, abs=1e-9) and lesson.says("changes nothing")
-    worst = student[:, 1].argmax()
-    assert heights[worst] <= 5.5 and (np.diff(student[worst:, 1]) < 0).all()
-    assert lesson.says("Student-t follows a little way") and lesson.says("then lets go")
-    for place in itertools.product([16, 18, 20], np.linspace(names.y.min(), names.y.max(), 5)):
+def test_dragging_the_outlier_up_and_down(lesson, names):
+    at, _ = lesson.explorers[2].values["extra"]
+
+    def slopes(heights):
+        found = []
+        for height in heights:
+            picture = lesson.view("one_outlier", extra=(at, height))
+            assert picture.panels[0].y.low < height < picture.panels[0].y.high
+            lines = (lesson.plotted(picture, name, **DATA) for name in ("Gaussian", "Laplace"))
+            gaussian, laplace = (least_squares(line.x, line.y) for line in lines)
+            x, y = np.c_[(names.x, names.y), (at, height)]
+            assert gaussian == approx(least_squares(x, y))
+            assert laplace == approx(robust.laplace_line(x, y)[0])
+            assert lesson.caption("one_outlier", extra=(at, height)) == (
+                "Gaussian: {:z.2f} {:+z.2f}x; Laplace: {:z.2f} {:+z.2f}x.".format(
+                    *gaussian, *laplace
+                )
+            )
+            found.append([gaussian[1], laplace[1]])
+        return np.array(found)
+
+    below, above = slopes([-1.5, 0, 2]), slopes([4, 6, 9])
+    for gaussian, laplace in below.T, above.T:
+        assert (np.diff(gaussian) > 0.1).all() and np.ptp(laplace) < 1e-9
+    assert 0 < above[0, 1] - below[0, 1] < (above[-1, 0] - below[0, 0]) / 4
+    assert lesson.says("Only the Gaussian line follows") and lesson.says(
+        "Laplace line moves a little"
+    )
+    before = lesson.plotted(lesson.view("one_outlier"), "least squares, with no outlier", **DATA)
+    assert least_squares(before.x, before.y) == approx(least_squares(names.x, names.y))
+
+
+def test_dragging_the_extra_point_as_the_lesson_says(lesson, names):
+    at, level = lesson.explorers[-1].values["extra"]
+    picture = lesson.view("far_input")
+    heights = np.linspace(level, picture.panels[0].y.high, 20)
+    gaussian, laplace, student = np.array([drawn_lines(lesson, at, h)[:, 1] for h in heights]).T
+    assert np.ptp(gaussian) > 2 * max(np.ptp(laplace), np.ptp(student))
+    assert lesson.says("The Gaussian line follows the point furthest")
+    assert student[0] < student[-1] < student.max() - 0.02 and lesson.says("Then it moves back")
+    for place in itertools.product(
+        [16, 18, picture.panels[0].x.high], level + np.array([-1, 0, 1])
+    ):
         assert abs(drawn_lines(lesson, *place)[:, 1]).max() < 0.15
-    assert lesson.says("None: beyond $x = 16$, all three lie nearly flat")
-    picture = lesson.view("one_outlier")
-    before = lesson.plotted(picture, "least squares, with no outlier", title="Close", **DATA)
+    assert lesson.says("beyond $x = 16$, all three lie nearly flat")
+    before = lesson.plotted(picture, "without the extra point", title="Close", **DATA)
     assert least_squares(before.x, before.y) == approx(least_squares(names.x, names.y))
     far, near = ([(*m.x, *m.y) for m in p.marks if m.kind == "line"] for p in picture.panels)
     assert near[1:] == far
@@ -108,7 +146,7 @@ ABOUT_TO_GIVE_WAY = [(9, 1.75), (10.5, 2.25), (10.75, 2.5), (12.25, 1)]
 
 
 @pytest.mark.parametrize(
-    "extra", [*itertools.product([-1, 3, 14, 20], [-6, 2, 18]), *ABOUT_TO_GIVE_WAY]
+    "extra", [*itertools.product([-0.5, 3, 14, 20], [-0.5, 2, 7.5]), *ABOUT_TO_GIVE_WAY]
 )
 def test_each_line_is_the_best_wherever_the_point_is(lesson, names, extra):
     x, y = np.c_[(names.x, names.y), extra]
@@ -127,7 +165,7 @@ def test_each_line_is_the_best_wherever_the_point_is(lesson, names, extra):
     best = np.array([least_squares(x, y), lines[errors.argmin()], student])
     assert drawn_lines(lesson, *extra) == approx(best)
     words = (f"{name}: {w0:z.2f} {w1:+z.2f}x" for name, (w0, w1) in zip(NOISES, best))
-    assert lesson.caption("one_outlier", extra=extra) == "; ".join(words) + "."
+    assert lesson.caption("far_input", extra=extra) == "; ".join(words) + "."
 
 
 @pytest.mark.parametrize("seed", range(20))
