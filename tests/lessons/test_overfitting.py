@@ -37,7 +37,7 @@ def assert_curves(lesson, picture, weights, degrees, title=""):
     drawn = partial(lesson.plotted, picture, title=title, **CURVES)
     x, y = drawn("examples").x, drawn("examples").y
     curves = {label: Chebyshev.fit(x, y, degree) for label, degree in degrees.items()}
-    for label, curve in (curves | {"truth": function(weights)}).items():
+    for label, curve in (curves | {"true function": function(weights)}).items():
         assert_allclose(drawn(label).y, curve(drawn(label).x), rtol=1e-5, atol=1e-6)
     return x, y
 
@@ -72,7 +72,7 @@ def test_the_four_fits(lesson):
         assert_allclose(
             assert_curves(lesson, picture, n.weights, {"fit": degree}, title), (n.x, n.y)
         )
-    columns = lesson.step("nature's weight").value.columns
+    columns = lesson.step("true weight").value.columns
     assert_allclose([*columns.values()], [range(4), n.weights, np.polyfit(n.x, n.y, 3)[::-1]])
     columns = lesson.step('"test error": ').value.columns
     for name, points in ("training error", (n.x, n.y)), ("test error", (n.x_new, n.y_new)):
@@ -92,11 +92,16 @@ def test_the_formulas(lesson):
         r"\tfrac1{12}": {"f(x)": n.target(u), "x": u},
         "w_d": {"h(x)": h(x), "x": x} | terms,
         r"\mathrm{SSE}(h)": {r"\mathrm{SSE}(h)": n.m * n.training[1], "y_i": n.y, "h(x_i)": h(x)},
+        "x_i^j": {"x_i^j": x ** np.arange(4)[:, None], "h(x_i)": n.powers @ n.w, "y_i": n.y},
         "q(d) =": {"q(d)": n.q[0, 7], "f(u_i)": n.target(u), "h_d(u_i)": fit(u)},
         r"\mathbb{E}[h - \bar h]": split,
         r"\underbrace": split,
     }.items():
         assert lesson.formula_holds(piece, values), piece
+    slopes = -2 * n.powers.T @ (n.y - n.powers @ (n.w + 1))
+    moved = [np.sum((n.y - n.powers @ (n.w + 1 + by)) ** 2) for by in np.r_[np.eye(4), -np.eye(4)]]
+    assert_allclose(slopes, np.subtract(moved[:4], moved[4:]) / 2)  # exact, for a parabola
+    assert lesson.says(r"-2 \sum_i x_i^j \, (y_i - h(x_i))")
     # The middle term is zero, so its factor shows only about a centre other than the mean.
     assert lesson.formula_holds(r"\mathbb{E}[h - \bar h]", split | {r"\bar h": 1})
     assert lesson.says(r"\underbrace{(\bar h - f)^2}_{\text{bias}^2}")
@@ -155,9 +160,8 @@ def test_the_experiment(lesson):
     assert_allclose(columns["worst repeat's share"], ranked[-1] / ranked.sum(axis=0))
     x, says = n.xs[n.worst], Chebyshev.fit(n.xs[n.worst], n.ys[n.worst], 30)(n.x_worst)
     assert lesson.step("h_worst = ").printed == (
-        f"At degree 30: median {columns['median q'][-1]:.2g}, mean {columns['mean q'][-1]:.2g}.\n"
-        f"The worst repeat's training inputs run from {x.min():.2f} to {x.max():.2f}.\n"
-        f"At x = {n.x_worst:.2f} the truth is {n.target(n.x_worst):.1f}; it says {says:.2g}.\n"
+        f"Its training inputs run from {x.min():.2f} to {x.max():.2f}.\n"
+        f"At x = {n.x_worst:.2f}, f is {n.target(n.x_worst):.1f} and the fit is {says:.2g}.\n"
     )
 
 
@@ -165,7 +169,7 @@ def test_the_experiment(lesson):
     "setting", [{"target_m": 60, "seed": 1}, {"target_sd": 0.1, "target_ends": (-1, 1)}], ids=str
 )
 def test_the_whole_experiment(lesson, setting):
-    m, noise_sd, ends, seed = (lesson.explorers[1].values | setting).values()
+    m, noise_sd, ends, seed = (lesson.explorers[2].values | setting).values()
     q = degree_sweep(*lesson.names.repeats(ends, m, noise_sd, seed))
     picture, median, mean = lesson.view("whole_experiment", **setting), np.median(q, 0), q.mean(0)
     assert_spread(lesson, picture, q, "over 100 repeats")
@@ -204,7 +208,7 @@ def test_bias_and_variance(lesson):
 
 def assert_many_fits(lesson, **setting):
     n, picture = lesson.names, lesson.view("many_fits", **setting)
-    degree, m, noise_sd = (lesson.explorers[2].values | setting).values()
+    degree, m, noise_sd = (lesson.explorers[1].values | setting).values()
     bias, variance = exact_split(n, range(1, n.top + 1), m, noise_sd)
     total = bias + variance
     assert_by_degree(lesson, picture, {"bias²": bias, "variance": variance, "their sum": total})
@@ -244,11 +248,33 @@ def test_cross_validation(lesson, folds, repeat):
     assert_by_degree(lesson, picture, {"cross-validation": scores, "test (hidden from us)": test})
     assert lesson.caption("choose_a_degree", folds=folds, repeat=100 + repeat) == (
         f"Cross-validation chooses degree {chosen}: test error {test[chosen - 1]:#.3g}. "
-        f"Knowing the truth, we would choose degree {test.argmin() + 1}: {test.min():#.3g}."
+        f"The test error is least at degree {test.argmin() + 1}: {test.min():#.3g}."
     )
     if repeat == 0:
         assert_allclose(n.scores, scores, rtol=1e-5)
         assert lesson.step("def cross_validation").printed.endswith(f"degree {chosen}.\n")
+
+
+def test_leave_one_out(lesson):
+    n = lesson.names
+    x, y, shortcut = n.xs[0], n.ys[0], []
+    for degree in range(1, 16):  # each residual, divided by 1 minus its leverage
+        basis, _ = np.linalg.qr(np.polynomial.legendre.legvander(x / 1.5, degree))
+        shortcut.append(np.mean(((y - basis @ basis.T @ y) / (1 - (basis**2).sum(axis=1))) ** 2))
+    assert_allclose(n.left_out[:15], shortcut, rtol=1e-6)
+    assert lesson.step("left_out =").printed.endswith(f"degree {np.argmin(shortcut) + 1}.\n")
+
+
+@pytest.mark.parametrize(("m", "degree"), [(5, 5), (10, 10), (10, 30), (20, 25)])
+def test_with_too_few_examples_three_curves_pass_through_them_and_nothing_hides_them(
+    lesson, m, degree
+):
+    picture = lesson.view("degree_explorer", m=m, degree=degree)
+    dots, fits = mark(picture, "examples"), mark(picture, "fit")
+    for curve in fits.y:
+        assert_allclose(np.interp(dots.x, fits.x[0], curve), dots.y, atol=1e-5)
+    assert np.median(np.ptp(fits.y, axis=0)) > 0.3 and "too few examples" in picture.caption
+    assert "message" not in [each.kind for each in picture.panels[0].marks]
 
 
 def test_folds_of_unequal_size(lesson):
@@ -264,8 +290,10 @@ def test_polyfit_gives_a_false_curve(lesson):
     assert_by_degree(lesson, step.value, {"least squares": right}, up="test error")
     obvious = lesson.plotted(step.value, "np.polyfit", across="degree", up="test error")
     assert_allclose([obvious.x[:12], obvious.y[:12]], [range(1, 13), right[:12]], rtol=1e-4)
-    assert obvious.y[-1] < right[-1] / 100 and lesson.says("It hides most of the overfitting")
-    assert "not least squares" in step.printed
+    assert obvious.y[-1] < right[-1] / 100 and lesson.says(
+        "`np.polyfit` hides most of the overfitting"
+    )
+    assert lesson.step("is_worse =").printed.endswith("True\n")
 
 
 def assert_follows_its_givens(lesson):

@@ -30,44 +30,45 @@ def test_the_prose(lesson):
     flat = lesson.view("many_fits", degree=n.top)
     phrases = [
         f"with mean {(n.ys - n.target(n.xs)).mean().round(1) + 0:g} and standard deviation",
-        f"and degree {furthest} behaves",
+        f"the test error of degree {furthest} is near",
         f"We chose degree {len(n.w) - 1} because",
         "let us try {1}, {2}, {0} and {3},".format(*degrees),
-        f"degree at most {max(degrees)} include",
-        f"Degree {closest if closest == furthest else None}, both times",
+        "with degrees {}, {}, {} and {}. Which fit".format(*degrees),
+        f"**A.** Degree {degrees[0]}\n- **B.** Degree {furthest}",
         f"fits of degree {degrees[1]} and degree {degrees[2]}, each",
-        f"Degree {n.true_degree} is close. Degree {degrees[2]} has two weights",
+        f"Degree {n.true_degree} is close to $f$. Degree {degrees[2]} has two weights",
         f"Degree {degrees[np.argmax(n.training)]} **underfits**",
         f"Degree {furthest} **overfits**",
-        f"The fit of degree {furthest} weaves",
+        f"The fit of degree {furthest} swings",
         f"Degree {closest} has by far the best training error, {min(n.training):.2g}, and",
         f"the worst test error, {max(n.test):.3g}.",
         f"At degree {degrees[np.argmin(np.divide(n.test, n.training))]} the test error",
         f"by chance: {n.m} examples",
         rf"\sigma^2 = {n.noise_sd**2:g}$",
-        f"degree {opening} (green) or {n.true_degree}? And with {n.sizes[-1]} examples",
+        f"degree {opening} (green) or {n.true_degree}? And with {lesson.explorers[0].controls['m'].values[-1]} examples",
         f"slide to degree {lesson.explorers[0].controls['degree'].values[0]} and press",
-        f"Degree {opening} chases it",
-        f"secret of degree {true}:",
+        f"Degree {opening} follows the pink example",
+        f"true function, of degree {true}:",
         f"from 1 to {n.q.shape[1]} they fit $h_d$, draw {n.xs_test.shape[1]} new inputs",
         f"They do this {len(n.q)} times",
         rf"choose {n.target_m} examples, uniform on ${list(n.target_ends)}$, with",
         rf"with $\sigma = {n.target_sd}$.**",
-        f"truth has degree {true}. Which degree will predict best: 4, {best}, {true} or 14?",
-        f"It is {best}, with {second} close behind",
+        f"true function has degree {true}. Which degree will typically predict best?",
+        f"**A.** Degree {best}\n- **B.** Degree {true}\n- **C.** Degree 14",
+        f"The best is degree {best}, with {second} close behind",
         f"all {n.q.size:,} fits",
         f"The median is least at degree {best}.",
         f"Degree {np.bincount(n.q.argmin(axis=1) + 1).argmax()} wins most often",
-        f"and the truth has degree {true}",
+        f"and the true function has degree {true}",
         f"make degree {true} the best",
         f"best degree is nearly always {best}. At degree {n.max_degree} even",
         f"$x^{{10}}/{1 / n.target_weights[10]:g}$ is at most {n.target_weights[10]} on the first",
         f"it reaches {n.target_weights[10] * 2**10:.0f},",
         f"Compare degree {mark(flat, 'variance').x[0]:g} with degree {n.top}.",
         f"from {n.sparse_m} to {2 * n.sparse_m}.",
-        f"At degree {mark(flat, 'bias²').y.argmax() + 1} they agree",
+        f"At degree {mark(flat, 'bias²').y.argmax() + 1} the fits agree",
         f"At degree {mark(flat, 'variance').y.argmax() + 1} their average is exactly right",
-        f"tames degree {furthest}",
+        f"stop degree {furthest} from",
         rf"for {n.even.size} examples with $\sigma = {n.target_sd}$",
         f"Degree {min(bias_squared)} fits just the mean",
         f"from degree {best} to {true} costs {(true - best) * step:.4f} in variance",
@@ -76,7 +77,6 @@ def test_the_prose(lesson):
         f"the {len(n.xs)} samples of the experiment",
         f"At degree {n.max_degree} the median is about {np.median(last):.0f} and the mean is about",
         f"about {last.mean() / 1e6:.0f} million",
-        f"At degree {n.max_degree} one wild repeat is {last.max() / last.sum():.0%} of the total",
         rf"same {n.sparse_m} evenly spaced inputs, redraw the noise ($\sigma = {n.sparse_sd}$)",
         f"`e+{int(np.log10(last.mean())):02}` as",
         f"makes up {last.max() / last.sum():.0%}",
@@ -93,8 +93,10 @@ def test_noise_and_examples_move_only_the_variance(lesson):
 
     start, quiet, more = parts(), parts(sparse_sd=0.5), parts(sparse_m=50)
     (moved,) = (name for name in start if quiet[name] != start[name])
-    assert lesson.says(f"Only the {moved}.")
-    assert more["variance"] == pytest.approx(start["variance"] / 2) and lesson.says("It halves")
+    assert lesson.says(f"Only the {moved} changes.")
+    assert more["variance"] == pytest.approx(start["variance"] / 2) and lesson.says(
+        "The variance halves"
+    )
     assert 0.7 < more["bias²"] / start["bias²"] < 1 and lesson.says("The bias² shifts a little")
 
 
@@ -107,17 +109,19 @@ def swings(lesson, at, **settings):
 
 
 @pytest.mark.parametrize("stray", np.arange(-5, 6) / 100)  # a hand does not go straight up
-def test_degree_3_shrugs_while_degree_20_thrashes(lesson, stray):
+def test_degree_3_hardly_moves_while_degree_20_swings(lesson, stray):
     at = lesson.names.home[0] + stray
     x, flexible, stiff = swings(lesson, at)
     assert np.interp(at, x, flexible) > 0.45 and flexible[abs(x - at) > 0.1].max() > 3 * stiff.max()
     assert stray or flexible[abs(x - at) > 1].max() > 1  # further than the hand, and far from it
-    assert lesson.says("chases it, and swings elsewhere too (wildly, for the example we chose)")
+    assert lesson.says("and swings elsewhere too (widely, for the example we chose)")
     assert round(stiff.max(), 1) == 0.1 and lesson.says(
-        "Degree 3 moves a tenth as far as your hand"
+        "Degree 3 moves a tenth as far as the example"
     )
     _, flexible, stiff = swings(lesson, at, m=500)
-    assert stiff.max() < flexible.max() < 0.1 and lesson.says("With 500 examples both shrug")
+    assert stiff.max() < flexible.max() < 0.1 and lesson.says(
+        "With 500 examples both curves hardly move"
+    )
 
 
 def test_degree_20_moves_more_wherever_the_example_goes_and_in_other_samples(lesson):
@@ -133,14 +137,13 @@ def test_ten_weights_fit_ten_examples_wherever_one_is_dragged(lesson):
         dots, fit = mark(picture, "examples"), mark(picture, "fit")
         np.testing.assert_allclose(np.interp(dots.x, fit.x, fit.y), dots.y, atol=1e-6)
     assert lesson.says(f"Take {len(dots.x)} examples and degree {len(dots.x) - 1}.")
-    assert lesson.says("Zero, wherever you drag")
+    assert lesson.says("The training error is zero")
     on_another = lesson.view("degree_explorer", m=10, degree=9, moved=(dots.x[0], 1))
     assert "10 weights cannot be fixed by 9 different inputs" in on_another.caption
 
 
 def test_the_answers_about_the_degree(lesson):
     assert "training error 0," in lesson.view("degree_explorer", m=10, degree=9).caption
-    assert mark(lesson.view("degree_explorer", m=10, degree=10), "error", 0).kind == "message"
     assert lesson.says("at degree 10?") and lesson.says("At degree 10 infinitely many")
     for seed in range(20):
         _, _, training, test = lesson.names.one_sample(40, 0.1, seed)
@@ -154,7 +157,7 @@ def arrays(names, seed):
 
 def test_one_repeat_rules_the_mean(lesson):
     names = lesson.names
-    assert names.x_worst > names.xs[names.worst].max() and lesson.says("left a gap at one end")
+    assert names.x_worst > names.xs[names.worst].max() and lesson.says("leave a gap at one end")
     runs = np.array([degree_sweep(*arrays(names, seed))[:, -1] for seed in range(10)])
     medians, means = np.median(runs, axis=1), runs.mean(axis=1)
     assert 10 < medians.max() / medians.min() < 30 and means.max() > 1000 * means.min()
@@ -191,7 +194,11 @@ def test_cross_validation_rivals_the_true_degree(lesson, seed):
     )
     assert np.isin(np.add(ten, 1), [6, 7, 8, 9]).mean() > 0.7
     assert 0.7 < np.median(q[range(100), ten]) / np.median(q[:, 9]) < 1.3
-    assert np.mean(two) < np.mean(ten) and lesson.says("Try 2 folds") and lesson.says("2. Down.")
+    assert (
+        np.mean(two) < np.mean(ten)
+        and lesson.says("Try 2 folds")
+        and lesson.says("usually goes down")
+    )
 
 
 def test_the_answers_about_cross_validation(lesson):
@@ -205,7 +212,7 @@ def test_the_answers_about_cross_validation(lesson):
     low, high = np.quantile(chosen + 1, [0.1, 0.8], method="nearest")
     assert lesson.says(f"mostly from {low} to {high}, and is the true degree, 10, in only")
     assert lesson.says(f"in only {np.sum(chosen + 1 == 10)} of the {len(chosen)} samples")
-    assert lesson.says(f"In {np.sum(regret < 1.1)} of them the test error is within 10%")
+    assert lesson.says(f"In {np.sum(regret < 1.1)} of the samples the test error is within 10%")
     assert lesson.says(f"In {np.sum(regret > 2)} it is more than double")
     assert np.mean(scores[:, -1] > tests[:, -1]) > 0.6  # mostly too gloomy about high degrees
     assert 0.25 < np.mean(tests[:, -1] < tests[0, -1]) < 0.75  # the opening sample is typical
@@ -213,7 +220,7 @@ def test_the_answers_about_cross_validation(lesson):
 
 def test_the_exercises_that_need_nothing_after_the_stopping_place(lesson):
     titles = re.findall(r"## Exercise (\d): (.*)", "\n".join(solutions("03").texts.values()))
-    later = "flattering|Leave one out|held-out"  # the price of a weight, and cross-validation
+    later = "optimistic|Leave one out|held-out"  # the price of a weight, and cross-validation
     ready = [number for number, title in titles if not re.search(later, title)]
     assert lesson.says(f"ready for exercises {', '.join(ready[:-1])} and {ready[-1]}.")
 

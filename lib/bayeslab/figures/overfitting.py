@@ -1,14 +1,92 @@
 """Panels for polynomial fits and their errors. Entry d - 1 of an array of errors is degree d."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeslab._numerics.validate import Floats
+from bayeslab.polynomial import fit_polynomial
 from bayeslab_draw import marks
+from bayeslab_draw.controls import Slider
 from bayeslab_draw.marks import Mark
-from bayeslab_draw.picture import Axis, Panel
+from bayeslab_draw.picture import Axis, Panel, Picture
 
 Axes = tuple[Axis, Axis]
+Ends = tuple[float, float]
+
+
+def check_givens(
+    weights: Sequence[float],
+    ends: Ends,
+    m: int,
+    noise_sd: float,
+    target_ends: Ends,
+    target_m: int,
+    target_sd: float,
+    max_degree: int,
+    sparse_m: int,
+    sparse_sd: float,
+) -> None:
+    """Refuse givens that the lesson cannot use."""
+    if isinstance(max_degree, float) or max_degree not in range(3, 41):
+        raise ValueError("max_degree must be a whole number from 3 to 40")
+    for name, count, least, why in [
+        ("m", m, max(len(weights) + 1, 5), "more examples than weights"),
+        ("target_m", target_m, max(max_degree + 1, 10), "above max_degree, and enough for folds"),
+        ("sparse_m", sparse_m, 5, "enough to compare some degrees"),
+    ]:
+        if isinstance(count, float) or count not in range(least, 1001):
+            raise ValueError(f"{name} must be a whole number from {least} to 1000: {why}")
+    if not min(noise_sd, target_sd, sparse_sd) > 0:
+        raise ValueError("noise_sd, target_sd and sparse_sd must be above 0")
+    if not (ends[0] < ends[1] and target_ends[0] < target_ends[1]):
+        raise ValueError("ends and target_ends must be pairs (low, high)")
+    if np.linalg.cond(np.vander(np.linspace(*ends, 100), len(weights))) > 1e9:
+        raise ValueError(
+            "ends must be nearer to (-1, 1), or weights fewer: the powers are too alike"
+        )
+
+
+def _noise_slider(start: float, factors: Sequence[float]) -> Slider:
+    return Slider("noise sd σ", [float(f"{start * each:.2g}") for each in factors], start)
+
+
+def _examples_slider(start: int, counts: Sequence[int], above: int) -> Slider:
+    return Slider("examples", [each for each in counts if each > above], start)
+
+
+def degree_sliders(max_degree: int, m: int, noise_sd: float, weights: int) -> dict[str, Slider]:
+    return {
+        "degree": Slider("degree", range(1, max_degree + 1), min(20, max_degree, m - 1), play=True),
+        "m": _examples_slider(m, [5, 10, 15, 20, 30, 40, 60, 100, 200, 500], above=weights),
+        "noise_sd": _noise_slider(noise_sd, [0.5, 1, 1.5, 2, 2.5, 3, 4]),
+    }
+
+
+def bundle_sliders(top: int, m: int, noise_sd: float) -> dict[str, Slider]:
+    return {
+        "degree": Slider("degree", range(1, top + 1), 2, play=True),
+        "sparse_m": _examples_slider(m, [20, 25, 50, 100, 200], above=top),
+        "sparse_sd": _noise_slider(noise_sd, [0.1, 0.2, 0.3, 0.5, 0.7, 1]),
+    }
+
+
+def experiment_sliders(
+    max_degree: int, m: int, noise_sd: float, ends: Ends, other_ends: Ends
+) -> dict[str, Slider]:
+    ranges = [(-half, half) for half in (0.5, 1, 1.25, 1.5, 1.75, 2)]
+    each_once = dict.fromkeys([*ranges, tuple(ends), tuple(other_ends)])
+    counts = [35, 40, 50, 60, 70, 80, 100, 120, 150, 200]
+    return {
+        "target_m": _examples_slider(m, counts, above=max_degree),
+        "target_sd": _noise_slider(noise_sd, [each / 30 for each in (1, 3, 10, 20, 30, 50, 100)]),
+        "target_ends": Slider("range of x", each_once, ends, "{0[0]:g} to {0[1]:g}"),
+    }
+
+
+def folds_slider(m: int) -> Slider:
+    return Slider("folds", [k for k in (2, 4, 5, 10, 20, 25, 50, 100) if k <= m], 10)
 
 
 def frame(grid: Floats, *labels: Floats) -> Axes:
@@ -29,19 +107,51 @@ def error_axes(up_to: int, low: float, high: float, name: str = "mean squared er
     return _degrees(up_to), Axis(f"{name} (log scale)", low, high, log=True, ticks=ticks)
 
 
+def explorer_axes(up_to: int, noise_sd: float, error_of_a_line: float) -> Axes:
+    return error_axes(up_to, noise_sd**2 / 20, max(300 * noise_sd**2, 5 * error_of_a_line))
+
+
+def score_axes(up_to: int, noise_sd: float, error_of_a_line: float) -> Axes:
+    return error_axes(up_to, noise_sd**2 / 2, max(13 * noise_sd**2, 2 * error_of_a_line))
+
+
 def sample(axes: Axes, grid: Floats, truth: Floats, x: Floats, y: Floats, title: str = "") -> Panel:
     """The true function, and the examples that the learner sees of it."""
-    drawn = marks.line(grid, truth, "truth", "truth"), marks.points(x, y, "data", "examples")
+    drawn = (
+        marks.line(grid, truth, "truth", "true function"),
+        marks.points(x, y, "data", "examples"),
+    )
     return Panel(*axes, *drawn, title=title, width=1.15)
 
 
-def fit(grid: Floats, fitted: Floats | None, truth: Floats) -> tuple[Mark, ...]:
-    """A fitted curve with its misses shaded, or the reason why there is none."""
-    if fitted is None:
-        why = "Too few examples: many curves of this degree pass through them all."
-        return marks.line([], [], "likelihood", "fit", width=3), marks.message(why)
-    misses = marks.band(grid, truth, fitted, "error", alpha=0.17)
-    return misses, marks.line(grid, fitted, "likelihood", "fit", width=3)
+def fit(grid: Floats, curve: Floats | None, truth: Floats) -> tuple[Mark, ...]:
+    """A fitted curve, if there is one, with its gap from the true function shaded."""
+    if curve is None:
+        return (marks.line([], [], "likelihood", "fit", width=3),)
+    gap = marks.band(grid, truth, curve, "error", alpha=0.17)
+    return gap, marks.line(grid, curve, "likelihood", "fit", width=3)
+
+
+def fitted(
+    axes: Axes,
+    grid: Floats,
+    truth: Callable[[Floats], Floats],
+    x: Floats,
+    y: Floats,
+    degree: int,
+    title: str = "",
+) -> Panel:
+    """The least-squares fit over the examples; or three fits, where many are equally good."""
+    panel = sample(axes, grid, truth(grid), x, y, title or f"Degree {degree}")
+    inputs, distinct = np.union1d(grid, x), np.unique(x)
+    curve = fit_polynomial(x, y, min(degree, len(distinct) - 1))(inputs)
+    if degree < len(distinct):
+        return panel.add(*fit(inputs, curve, truth(inputs)))
+    # This polynomial is zero at every input, so adding a multiple of it changes no residual.
+    free = np.prod((inputs[:, None] - distinct) / np.ptp(grid), axis=1)
+    free *= (axes[1].high - axes[1].low) / 8 / np.median(abs(free))
+    three = marks.line(inputs, curve + np.outer([-1, 0, 1], free), "likelihood", "fit", width=3)
+    return panel.add(three, marks.points(x, y))
 
 
 def dragged(place: tuple[float, float], grid: Floats, rival: Floats, degree: int) -> list[Mark]:
@@ -85,7 +195,10 @@ def both_errors(axes: Axes, training: Floats, test: Floats, noise_sd: float, deg
 def errors_in_words(training: Floats, test: Floats, degree: int, m: int) -> str:
     """The caption that goes with `both_errors`, for `m` examples."""
     if degree > len(test):
-        words = f"its {degree + 1} weights cannot be fixed by {len(test) + 1} different inputs"
+        words = (
+            f"too few examples. Its {degree + 1} weights cannot be fixed by {len(test) + 1} "
+            "different inputs, so many curves fit equally well"
+        )
     else:
         on_training = 0 if degree == m - 1 else training[degree - 1]  # not the rounding error
         words = f"training error {on_training:.3g}, test error {test[degree - 1]:.3g}"
@@ -111,6 +224,36 @@ def spread(q: Floats, low: float, high: float, title: str, up_to: int | None = N
     )
 
 
+def _close_up(q: Floats, true_degree: int) -> tuple[int, float]:
+    """The last degree of a closer look at `q`, and the highest median up to that degree."""
+    medians = np.median(q, axis=0)
+    up_to = min(max(int(medians.argmin()) + 1, true_degree) + 4, len(medians))
+    return up_to, medians[:up_to].max()
+
+
+def all_and_closer(q: Floats, true_degree: int) -> tuple[Panel, Panel]:
+    (up_to, high), low = _close_up(q, true_degree), np.quantile(q, 0.1, axis=0).min()
+    return (
+        spread(q, low / 4, 5 * q.mean(axis=0).max(), f"All {q.shape[1]} degrees"),
+        spread(q, low / 1.5, 2 * high, "A closer look", up_to),
+    )
+
+
+def experiment_limits(q: Floats, noise_sd: float, true_degree: int) -> Ends:
+    return 1e-5 * noise_sd**2, max(1e7 * noise_sd**2, 10 * _close_up(q, true_degree)[1])
+
+
+def experiment(q: Floats, limits: Ends, true_degree: int) -> Picture:
+    median, mean, top = np.median(q, axis=0), q.mean(axis=0), q.shape[1]
+    return Picture(
+        spread(q, *limits, f"q(d) over {len(q)} repeats"),
+        best_of_each(q.argmin(axis=1) + 1, true_degree, top),
+        caption=f"The median is least at degree {median.argmin() + 1} ({median.min():.2g}), "
+        f"and the mean at degree {mean.argmin() + 1} ({mean.min():.2g}).\n"
+        f"At degree {top} the median is {median[-1]:.2g} and the mean is {mean[-1]:.2g}.",
+    )
+
+
 def best_of_each(best_degrees: ArrayLike, true_degree: int, up_to: int) -> Panel:
     """How often each degree had the least error."""
     degrees, counts = np.unique(best_degrees, return_counts=True)
@@ -128,7 +271,7 @@ def bundle(axes: Axes, grid: Floats, truth: Floats, fits: Floats, average: Float
         *axes,
         marks.line(grid, fits, "likelihood", "fits", width=1.2, alpha=0.4),
         marks.line(grid, average, "other", "average fit", dashes="solid", width=6, alpha=0.45),
-        marks.line(grid, truth, "truth", "truth"),
+        marks.line(grid, truth, "truth", "true function"),
         title=f"{len(fits)} fits, each with new noise",
         width=1.1,
     )
@@ -144,6 +287,27 @@ def bias_and_variance(bias_squared: Floats, variance: Floats, degree: int) -> Pa
         marks.line(degrees, variance, "likelihood", "variance", dashes="dashed"),
         *_cursor(degree, total),
         title="Two kinds of error",
+    )
+
+
+def beside_its_parts(fits: Panel, bias_squared: Floats, variance: Floats, degree: int) -> Picture:
+    return Picture(
+        fits,
+        bias_and_variance(bias_squared, variance, degree),
+        caption=f"Degree {degree}: bias² {bias_squared[degree - 1]:.4f}, "
+        f"variance {variance[degree - 1]:.4f}. "
+        f"Their sum is least at degree {np.argmin(bias_squared + variance) + 1}.",
+    )
+
+
+def beside_its_scores(
+    panel: Panel, axes: Axes, held_out: Floats, test: Floats, chosen: int
+) -> Picture:
+    return Picture(
+        panel,
+        held_out_errors(axes, held_out, test, chosen),
+        caption=f"Cross-validation chooses degree {chosen}: test error {test[chosen - 1]:#.3g}. "
+        f"The test error is least at degree {test.argmin() + 1}: {test.min():#.3g}.",
     )
 
 
