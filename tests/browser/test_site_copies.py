@@ -77,6 +77,7 @@ def test_work_follows_a_renumbered_sheet_and_so_do_old_addresses_and_an_open_tab
 
     with context.expect_page() as opened:  # as a link inside a stored lesson does
         tab.command("application:handle-local-link", path=SHEET)
+    opened.value.wait_for_url("**/notebooks/**")  # by way of the list of files
     assert LiteTab(opened.value).path() == RENAMED_SHEET
 
     page.goto(f"{server.home}/index.html")
