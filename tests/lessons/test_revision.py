@@ -2,6 +2,7 @@
 
 import re
 
+import nbformat
 import numpy as np
 import pytest
 from scipy import integrate, optimize, special, stats
@@ -37,7 +38,7 @@ def updating():
     votes = np.array([0.9, 0.2, 0.6])
     joint = (PRIOR * LIKELIHOOD)[:, None] * np.column_stack([votes, 1 - votes])
     predicted = {r"P(y \mid x, D)": joint[:, 0].sum() / joint.sum(), r"P(y \mid x, h)": votes}
-    yield "11", "Prediction", predicted | {r"P(h \mid D)": POSTERIOR}
+    yield "07", "Prediction", predicted | {r"P(h \mid D)": POSTERIOR}
 
 
 def fitting():
@@ -76,21 +77,50 @@ def gaussian_posteriors():
     shared = {r"\Sigma": Matrix(covariance), r"\alpha": ALPHA, r"\beta": BETA}
     shared |= {"I": Matrix(np.eye(2)), r"\mathbf{w}_\text{MAP}": Matrix(mean)}
     yield (
-        "11",
+        "10",
         "Gaussian posterior",
         shared | sds | {r"\Phi": Matrix(PHI), r"\mathbf{y}": Matrix(Y)},
     )
     variance = w @ w / ALPHA + 1 / BETA - w @ gain @ PHI @ w / ALPHA
     at_x = {r"\text{variance}": variance, r"\boldsymbol\phi": Matrix(w)}
-    yield "11", "A prediction's", shared | at_x
+    yield "10", "A prediction's", shared | at_x
     fit = {
         r"p(\mathbf{y} \mid \mathbf{w}_\text{MAP})": stats.norm(PHI @ mean, NOISE_SD).pdf(Y).prod()
     }
     yield "11", "Evidence: fit", shared | fit | {r"p(\mathbf{y})": np.exp(log_evidence)}
-    yield "12", "Laplace approx", shared | {"G": Matrix(PHI)}  # exact for a linear network
+    yield (
+        "12",
+        "Laplace approx",
+        shared | {"G": Matrix(PHI), "A": Matrix(np.linalg.inv(covariance))},
+    )  # exact for a linear network
     averaged = integrate.quad(lambda z: special.expit(z) * stats.norm.pdf(z, 1.5, 2), -20, 20)[0]
     score = {r"z_\text{MAP}": 1.5, "s": 2, r"\mathrm{sigmoid}": special.expit}
     yield "12", "Moderated", score | {"p": averaged}
+
+
+def training():
+    w = np.linalg.lstsq(PHI, Y)[0]
+    columns = {r"\Phi": Matrix(PHI), r"\mathbf{w}": Matrix(w), r"\mathbf{y}": Matrix(Y)}
+    yield "03 06", "Normal", columns
+    others = [np.linalg.lstsq(np.delete(PHI, i, 0), np.delete(Y, i))[0] for i in range(len(Y))]
+    leverages = np.diag(PHI @ np.linalg.pinv(PHI))  # they give the same error with no refitting
+    error = np.mean(((Y - PHI @ w) / (1 - leverages)) ** 2)
+    held_out = {"h_{-i}(x_i)": (PHI * others).sum(axis=1), "y_i": Y, "m": len(Y)}
+    yield "03", "Cross-validation", held_out | {r"\text{error}": error}
+    # On E = 2 (w - 3)², whose slope at 5 is 8, a rate of 1/4 reaches the minimum in one step.
+    step = {r"\mathbf{w}_\text{new}": 3, r"\mathbf{w}": 5, r"\eta": 0.25, r"\nabla E": 8}
+    yield "04", "Gradient descent", step
+    x, u, v = PHI[:, 0], 0.6, -1.3
+    (slope,) = optimize.approx_fprime(u, lambda u: np.sum((v * np.tanh(u * x) - Y) ** 2) / 2)
+    unit = {r"\phi_j(x_i)": np.tanh(u * x), "e_i": v * np.tanh(u * x) - Y, "v_j": v, "x_i": x}
+    yield "12", "Backprop", unit | {r"\frac{\partial E}{\partial u_j}": slope}
+
+    def energy(w):
+        return (BETA * np.sum((Y - PHI @ w) ** 2) + ALPHA * np.dot(w, w)) / 2
+
+    mixed = energy([1, 1]) - energy([1, 0]) - energy([0, 1]) + energy([0, 0])
+    entry = {"A_{jk}": (ALPHA * np.eye(2) + BETA * PHI.T @ PHI)[0, 1]}
+    yield "12", "Hessian", entry | {r"\frac{\partial^2 E}{\partial w_j \partial w_k}": mixed}
 
 
 def counting():
@@ -134,7 +164,7 @@ def deciding():
     )
 
 
-CASES = [*updating(), *fitting(), *gaussian_posteriors(), *counting(), *deciding()]
+CASES = [*updating(), *fitting(), *gaussian_posteriors(), *counting(), *deciding(), *training()]
 TEXT = "\n".join(load("14").texts.values())
 RULES = ["Best estimate", "Threshold", "Reject", "Bayes decision", "Credible"]
 
@@ -147,9 +177,9 @@ def entries():
 def entry(name, lessons):
     """The formula and the assumptions of the entry that starts with `name`."""
     found = (each for each in entries() if f"{each[0]}**".startswith(name))
-    ((names, _, formula, assumes),) = found
+    ((names, linked, formula, assumes),) = found
     links = ", ".join(f"[{n}]({LESSONS[n].name})" for n in lessons.split())
-    assert load("14").says(f"**{names}** ({links})")
+    assert linked == links, names
     return formula, assumes
 
 
@@ -174,7 +204,7 @@ def test_the_two_rules_choose_the_action_of_least_risk():
     treat, refer = entry("Threshold", "07")[0], entry("Reject", "07")[0]
     assert treat.startswith("treat if") and refer.startswith("refer if")
     for p in np.arange(0.005, 1, 0.01):
-        values = {r"P(\text{ill} \mid x)": p, r"L_\text{alarm}": 2, r"L_\text{miss}": 7}
+        values = {r"P(\text{ill} \mid x)": p, r"L_\text{FP}": 2, r"L_\text{FN}": 7}
         assert is_true(treat, values) == (2 * (1 - p) < 7 * p)
         values = {r"\max_j": np.max, r"P(c_j \mid x)": [p, 1 - p], "r": 0.6, "L": 3}
         assert is_true(refer, values) == (min(3 * p, 3 * (1 - p)) > 0.6)
@@ -199,4 +229,20 @@ def test_the_definitions_in_words():
 
 def test_no_entry_is_left_unchecked():
     assert TEXT.count("\n- ") == len(entries()) == len(CASES) + len(RULES)
-    assert load("14").says(r"\pi s^2 / 8})$. *A Gaussian score, with variance $s^2$")
+    assert load("14").says(r"$p \approx \mathrm{sigmoid}(z_\text{MAP} / \sqrt{1 + \pi s^2 / 8})$")
+
+
+def test_the_glossary_is_in_order_and_each_term_is_in_the_lesson_that_it_names():
+    def plain(text):
+        return " ".join(re.sub(r"[*]", "", text).lower().replace("-", " ").split())
+
+    rows = re.findall(r"(?m)^\| \*\*(.+?)\*\* \| .+ \| \[(\d\d)\]", TEXT)
+    terms = [term.lower() for term, _ in rows]
+    assert len(terms) > 60 and terms == sorted(terms)
+    texts = {
+        number: plain(" ".join(c.source for c in nbformat.read(path, 4).cells))
+        for number, path in LESSONS.items()
+    }
+    # The name of the kind, as in "Bernoulli distribution", may be left out.
+    words = [(re.sub(" (distribution|uncertainty|noise)$", "", plain(t)), n) for t, n in rows]
+    assert [(term, number) for term, number in words if term not in texts[number]] == []

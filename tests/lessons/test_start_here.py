@@ -29,7 +29,7 @@ def assert_a_running_count(lesson, **setting):
     drawn = partial(lesson.plotted, lesson.view("coin", **setting), across="flips", up="of heads")
     assert list(zip(drawn("share so far").x, drawn("share so far").y)) == list(enumerate(shares, 1))
     assert (*drawn("your setting").x, *drawn("your setting").y) == (flips, shares[-1])
-    assert drawn("the true chance").y[0] == lesson.names.chance
+    assert drawn("the true probability").y[0] == lesson.names.chance
     caption = f"{sum(heads)} heads in {flips} flips: {shares[-1]:.1%}."
     assert lesson.caption("coin", **setting) == caption
     return shares
@@ -40,14 +40,14 @@ def test_the_share_of_heads_is_a_running_count(lesson, flips, seed):
     assert_a_running_count(lesson, flips=flips, seed=seed)
 
 
-def test_the_typical_miss(lesson):
+def test_the_typical_distance(lesson):
     p, counts = lesson.names.chance, (10, 1000)
     few, many = (
         100
         * sqrt(sum(comb(n, k) * p**k * (1 - p) ** (n - k) * (k / n - p) ** 2 for k in range(n + 1)))
         for n in counts
     )
-    assert lesson.says("at {} flips, and then at {:,}:".format(*counts))
+    assert lesson.says("at {} flips, and then at {:,}.".format(*counts))
     assert lesson.says(f"{few:.0f} percentage points after 10 flips, and {many:.1f} after 1,000")
     assert lesson.says(rf"${few * sqrt(counts[0]):.0f} / \sqrt{{\text{{flips}}}}$ points")
     assert few / many == pytest.approx(10) and lesson.says("only ten times smaller")
@@ -91,42 +91,38 @@ def test_the_notation_for_logarithms(lesson):
 
 
 def test_every_lesson_is_listed_once_in_reading_order(lesson):
-    rows = re.findall(r"(?m)^\| \[(\d\d) · .*?\)( \(extra\))? \|", "\n".join(lesson.texts.values()))
-    order = ["00", *(number for number, _ in rows)]
-    assert sorted(order) == list(LESSONS)
-    assert " ".join(order) == "00 01 02 03 04 05 06 08 11 07 09 12 13 14"
-    coins, naive, last = (number for number, extra in rows if extra)
-    before, after = order[order.index(coins) + 1], order[order.index(naive) - 1]
-    assert f"before [lesson {before}]" in text_of(LESSONS[coins])
-    assert f"best read after [lesson {after}]" in text_of(LESSONS[naive])
-    for words in (
-        f"From lesson {order[1]} on,",
-        f"Lessons {coins} and {naive} go beyond the lectures: read {coins} before {before},",
-        f"and {naive} after {after}. Keep {last} for last",
-        f"belong to lessons {coins} and {naive},",
-    ):
-        assert lesson.says(words)
+    rows = re.findall(r"(?m)^\| \[(\d\d) · (.*?)\]", "\n".join(lesson.texts.values()))
+    assert [number for number, _ in rows] == list(LESSONS)[1:]
+    for number, title in rows:
+        assert text_of(LESSONS[number]).startswith(f"# {number} · {title}\n")
+    assert lesson.says(f"From lesson {rows[0][0]} on,")
+
+
+def test_the_first_part_needs_nothing_from_the_second():
+    """It may point ahead, but never calls code that only Part II explains."""
+    for number in list(LESSONS)[:8]:
+        code = "".join(c.source for c in nbformat.read(LESSONS[number], 4).cells if "outputs" in c)
+        assert not re.search(r"log_evidence|linalg\.inv|covariance|network\.", code), number
 
 
 def test_the_mock_papers_and_the_warm_ups(lesson):
     sheets = {path.name: text_of(path) for path in NOTEBOOKS.glob("exercises/*.ipynb")}
     papers = [name for name in sheets if "mock_paper" in name]
-    assert len(papers) == 2 and lesson.says("the two mock papers, of two hours each")
+    assert len(papers) == 2 and lesson.says("two mock papers, of two hours each")
     for name in papers:
         text = sheets.pop(name)
-        letter, scope = re.search(r"(?s)Mock paper (\w).*?(goes with lessons .*?\.)", text).groups()
+        letter, scope = re.search(r"(?s)Mock paper (\w).*?(needs lessons .*?\.)", text).groups()
         assert lesson.says(f"[Paper {letter}](exercises/{name}) {scope}") and "Two hours" in text
     assert all("## Warm-up" in text for text in sheets.values())
     assert lesson.says("A sheet opens with short **warm-up questions**")
 
 
 def test_the_extra_lessons_use_the_symbols_listed_for_them(lesson):
-    (listed,) = (text for text in lesson.texts.values() if text.startswith("### Coins"))
-    symbols, used = (
-        re.findall(r"\$(.*?)\$", listed),
-        text_of(LESSONS["08"]) + text_of(LESSONS["09"]),
-    )
-    assert symbols and [each for each in symbols if each not in used] == []
+    for heading, numbers in [("### Coins", ["08", "09"]), ("### Gaussians", ["10", "11", "12"])]:
+        (listed,) = (text for text in lesson.texts.values() if text.startswith(heading))
+        symbols = re.findall(r"\$(.*?)\$", listed)
+        used = "".join(text_of(LESSONS[number]) for number in numbers)
+        assert symbols and [each for each in symbols if each not in used] == []
 
 
 def test_lesson_01_explains_the_first_colours(lesson):
