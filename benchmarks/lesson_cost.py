@@ -16,7 +16,7 @@ from pathlib import Path
 
 import nbformat
 
-from bayeslab_tools import notebook_files
+from bayeslab_tools import kernel, notebook_files
 from benchmarks import report
 
 LESSONS = sorted(notebook_files.course_folder().glob("[0-9]*.ipynb"))
@@ -63,7 +63,7 @@ move(200)
 
 def main() -> None:
     blank = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("pass")])
-    empty = report.median_seconds(lambda: notebook_files.execute(blank, LESSONS[0]))
+    empty = report.median_seconds(lambda: kernel.execute(blank, LESSONS[0]))
     report.heading(f"Each lesson's cost (an empty notebook runs in {empty:.2f} s)")
     for path in LESSONS:
         notebook = notebook_files.read(path)
@@ -89,7 +89,7 @@ def _run_with(notebook: nbformat.NotebookNode, path: Path, extra: list[str]) -> 
     """Run the notebook with more cells at its end, and return what those printed."""
     cells = [nbformat.v4.new_code_cell(source) for source in extra]
     notebook.cells += cells
-    notebook_files.execute(notebook, path)
+    kernel.execute(notebook, path)
     return [output.text for cell in cells for output in cell.outputs if "text" in output]
 
 

@@ -154,10 +154,12 @@ def _date_ticks(low: float, high: float, most: int) -> dict[float, str]:
     """At most `most` round moments between two days: whole seconds, or minutes, and so on up."""
     ends = np.array([low * 86400, high * 86400]).astype("datetime64[s]")
     for unit, steps in _CALENDAR.items():
-        first, last = ends.astype(f"datetime64[{unit}]").astype(int) + 1970 * (unit == "Y")
+        first, last = ends.astype(f"datetime64[{unit}]").astype(int) + (1970 if unit == "Y" else 0)
         for step in steps:
             if len(counts := range((first // step + 1) * step, last + 1, step)) <= most:
-                moments = (np.array(counts, int) - 1970 * (unit == "Y")).astype(f"M8[{unit}]")
+                moments = (np.array(counts, int) - (1970 if unit == "Y" else 0)).astype(
+                    f"M8[{unit}]"
+                )
                 shown = moments.astype("datetime64[m]") if unit == "h" else moments
                 days = moments.astype("datetime64[s]").astype(float) / 86400
                 return {day: str(at).replace("T", " ") for day, at in zip(days.tolist(), shown)}

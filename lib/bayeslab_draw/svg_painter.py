@@ -122,7 +122,11 @@ def _mark(mark: Mark, frame: Frame) -> str:
 def _stroke(stroke: ink.Stroke, paths: list[str], capped: bool = True) -> str:
     width = stroke.width * _UNITS
     pattern = " ".join(f"{width * part:.0f}" for part in _DASHES.get(stroke.dashes, ()))
-    ends = f'stroke-dasharray="{pattern}"' if pattern else 'stroke-linecap="square"' * capped
+    ends = (
+        f'stroke-dasharray="{pattern}"'
+        if pattern
+        else ('stroke-linecap="square"' if capped else "")
+    )
     # Faint curves are stroked one by one, so that they darken where they cross.
     path = ('"/><path d="' if stroke.alpha < 1 else "").join(paths)
     return (

@@ -5,7 +5,6 @@ import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from bayeslab_data import writing
 
@@ -20,7 +19,6 @@ class Manifest:
     name: str
     key: str = "files"
     several: bool = False  # whether a file has a list of digests, or one
-    indent: int | None = None
 
     def read(self, folder: Path) -> Digests | None:
         try:
@@ -29,17 +27,9 @@ class Manifest:
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return None
 
-    def note(self, folder: Path, key: str, kind: type) -> Any:
-        """One of the notes that were written with the digests, or None."""
-        try:
-            value = json.loads((folder / self.name).read_bytes())[key]
-        except (OSError, ValueError, LookupError, TypeError):
-            return None
-        return value if isinstance(value, kind) else None
-
-    def write(self, folder: Path, digests: Digests, notes: dict[str, Any] | None = None) -> None:
+    def write(self, folder: Path, digests: Digests) -> None:
         stored = {file: d if self.several else d[-1] for file, d in digests.items()}
-        text = json.dumps({"format": FORMAT, self.key: stored, **(notes or {})}, indent=self.indent)
+        text = json.dumps({"format": FORMAT, self.key: stored})
         writing.replace(folder / self.name, text.encode())
 
 

@@ -5,7 +5,6 @@ import hashlib
 import itertools
 import shutil
 from pathlib import Path
-from typing import Any
 
 import nbformat
 import psutil
@@ -33,12 +32,6 @@ def read(path: Path) -> NotebookNode:
         raise CourseError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
         raise CourseError(f"{path} is not a notebook: {error}") from error
-
-
-def execute(*arguments: Any) -> None:
-    from bayeslab_tools import kernel
-
-    kernel.execute(*arguments)
 
 
 def normalise(notebook: NotebookNode) -> None:

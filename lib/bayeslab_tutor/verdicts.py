@@ -129,7 +129,8 @@ def _evidence(key: Key, case: int, outcome: Outcome) -> str:
         shown = [outcome["value"], *key.answers[case][:4]]
         digits = 12 if len(set(map(plain_answers.show_answer, shown[:2]))) == 1 else 6
         got, *right = (plain_answers.show_answer(answer, digits) for answer in shown)
-        return f"{given}\n  you gave {got}" + f"\n  expected {' or '.join(right)}" * bool(right)
+        expected = f"\n  expected {' or '.join(right)}" if right else ""
+        return f"{given}\n  you gave {got}{expected}"
     if "stub" in outcome:
         return f"{outcome['stub']} still reaches `raise NotImplementedError()`.\n{given}"
     where = f"\n  at {outcome['where']}" if outcome["where"] else ""

@@ -28,7 +28,7 @@ from bayeslab import (
     marks,
 )
 from bayeslab_draw import protocol
-from bayeslab_tools import notebook_files
+from bayeslab_tools import kernel, notebook_files
 from support.drawing import painted
 
 UNIT = Axis("unit", 0, 1)
@@ -323,7 +323,7 @@ for k in range(3):
     sources = ['from bayeslab import *\nmade, unit = [], Axis("x", 0, 1)', loop, loop]
     sources += ["made[3].set(a=2)\n[each.closed for each in made]"]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    notebook_files.execute(notebook, tmp_path / "loop.ipynb")
+    kernel.execute(notebook, tmp_path / "loop.ipynb")
     notebook_files.normalise(notebook)
     assert notebook.cells[3].outputs[0].data["text/plain"] == str([True] * 3 + [False] * 3)
     stored = [output.data for output in notebook.cells[2].outputs]

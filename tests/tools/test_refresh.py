@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from bayeslab_tools import notebook_files
+from bayeslab_tools import kernel, notebook_files
 from bayeslab_tools.cli import main
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.sheets import generate, outline
@@ -97,7 +97,7 @@ def test_the_manuals_example_makes_a_sheet_that_works_anywhere(course, tmp_path)
     stub.source = "def probability(odds):\n    return odds.inverse"
     sheet.cells += [new_code_cell("probability = lambda o: 1 / (1 + o)\ncheck(probability)")]
     (tmp_path / "elsewhere").mkdir()
-    notebook_files.execute(sheet, tmp_path / "elsewhere/mine.ipynb")
+    kernel.execute(sheet, tmp_path / "elsewhere/mine.ipynb")
     assert "line 2 of your cell, in probability:\n    return odds.inverse" in test.outputs[0].text
     assert "the probability that it does not happen" in sheet.cells[-1].outputs[0].text
 

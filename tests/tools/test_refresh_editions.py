@@ -13,7 +13,7 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from bayeslab_tools import notebook_files, stale_numbers
+from bayeslab_tools import kernel, notebook_files, stale_numbers
 from bayeslab_tools.cli import main
 from support.copies import manuals_cells, save, snapshot
 from support.lessons import LESSONS
@@ -29,7 +29,7 @@ def edit(path, old, new, run=False):
     for cell in notebook.cells:
         cell.source = cell.source.replace(old, new)
     if run:
-        notebook_files.execute(notebook, path)
+        kernel.execute(notebook, path)
     nbformat.write(notebook, path)
 
 

@@ -152,7 +152,7 @@ def find_separator(text: str, reading: Reading) -> str:
         rows = list(split_rows(lines, separator, strict=False))
         late = [row.cells for row in table_rows(rows, takes_first=bool(reading.header_line))]
         width, widest = usual_width(late), max(map(len, late), default=0)
-        check_shape(1, width * (separator not in TOKENS))
+        check_shape(1, (0 if separator in TOKENS else width))
         late = [cells[:30] for cells in late if len(cells) == width][-20:]
         has_values = any(map(is_value, itertools.chain(*late)))
         if separator != "\n" and (

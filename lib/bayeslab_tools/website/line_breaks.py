@@ -50,7 +50,7 @@ def _tokens(tex: str) -> Iterator[tuple[str, bool, bool]]:
 
 def _split(tex: str, levels: list[set[str]]) -> Pieces:
     if not levels:
-        return _words(tex.strip(" \n") + " " * tex.endswith("\\ "))
+        return _words(tex.strip(" \n") + (" " if tex.endswith("\\ ") else ""))
     parts, previous = [""], "start" if levels[0] is _RELATIONS else "="
     for token, in_group, in_brackets in _tokens(tex):
         if token in levels[0] & _GAPS and not in_group:

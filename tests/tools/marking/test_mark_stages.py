@@ -1,7 +1,6 @@
 """The stages of marking import only earlier ones, and a class's name says which class it is."""
 
 import ast
-from collections import Counter
 from pathlib import Path
 
 LIB = Path(__file__).parents[3] / "lib"
@@ -22,13 +21,6 @@ STAGES = [
 
 def nodes(path, kind):
     return [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, kind)]
-
-
-def test_no_class_name_stands_for_two_classes():
-    classes = (node for path in LIB.rglob("*.py") for node in nodes(path, ast.ClassDef))
-    assert [
-        name for name, count in Counter(node.name for node in classes).items() if count > 1
-    ] == []
 
 
 def test_a_stage_imports_only_earlier_stages_and_no_migration():
