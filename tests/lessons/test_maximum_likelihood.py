@@ -123,7 +123,7 @@ def check_descent(lesson):
     def after(steps, rate, start):
         return best + np.linalg.matrix_power(np.eye(2) - rate * curvature, steps) @ (start - best)
 
-    w0, w1 = end = after(500, 1 / np.trace(curvature), [n.y.mean(), 0])
+    w0, w1 = after(500, 1 / np.trace(curvature), [n.y.mean(), 0])
     printed = lesson.step("w_end =").printed
     assert f"at rate {1 / np.trace(curvature):.2g}: w₀ = {w0:.3f}, w₁ = {w1:.3f}" in printed
     assert f"The least-squares line: w₀ = {best[0]:.3f}, w₁ = {best[1]:.3f}" in printed
@@ -290,7 +290,8 @@ def test_the_numbers_in_the_prose(lesson, names):
         f"Its SSE, {squared_error(n, *hand):.2f}, is the lowest",
         f"SSE costs exactly {1 / (2 * n.noise_sd**2):g} of",
         f"takes {len(mark(lesson.view('sixty_steps'), 'steps').x) - 1} steps",
-        f"At {rates[rates > 1 / steepest][0]:.3f} the steps just begin to cross the valley. By 0.025",
+        f"At {rates[rates > 1 / steepest][0]:.3f} the steps just begin to cross the valley. "
+        "By 0.025",
         f"At {rates[rates < 2 / steepest][-1]:.3f} the SSE still falls. "
         f"At {rates[rates > 2 / steepest][0]:.3f} each",
         f"these {n.m} inputs",

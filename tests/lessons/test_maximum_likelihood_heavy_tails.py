@@ -159,7 +159,8 @@ def test_each_line_is_the_best_wherever_the_point_is(lesson, names, extra):
     def loss(v):
         return -names.log_student(y - v[0] - v[1] * x, np.exp(v[2])).sum()
 
-    peaks = [optimize.minimize(loss, [1, slope, -1]) for slope in (-0.3, 0, 0.3, 0.7)]
+    starts = ([2 - 1.4 * slope, slope, -0.5] for slope in (-0.3, 0, 0.3, 0.7))  # through the data
+    peaks = [optimize.minimize(loss, start) for start in starts]
     student, scale = robust.student_line(x, y, freedom=4)
     assert loss([*student, np.log(scale)]) == approx(min(peak.fun for peak in peaks), abs=1e-5)
     best = np.array([least_squares(x, y), lines[errors.argmin()], student])

@@ -273,7 +273,7 @@ def test_with_too_few_examples_three_curves_pass_through_them_and_nothing_hides_
     dots, fits = mark(picture, "examples"), mark(picture, "fit")
     for curve in fits.y:
         assert_allclose(np.interp(dots.x, fits.x[0], curve), dots.y, atol=1e-5)
-    assert np.median(np.ptp(fits.y, axis=0)) > 0.3 and "too few examples" in picture.caption
+    assert np.mean(np.ptp(fits.y, axis=0) > 0.5) > 0.15 and "too few examples" in picture.caption
     assert "message" not in [each.kind for each in picture.panels[0].marks]
 
 

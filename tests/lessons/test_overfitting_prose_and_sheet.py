@@ -45,7 +45,8 @@ def test_the_prose(lesson):
         f"At degree {degrees[np.argmin(np.divide(n.test, n.training))]} the test error",
         f"by chance: {n.m} examples",
         rf"\sigma^2 = {n.noise_sd**2:g}$",
-        f"degree {opening} (green) or {n.true_degree}? And with {lesson.explorers[0].controls['m'].values[-1]} examples",
+        f"degree {opening} (green) or {n.true_degree}? "
+        f"And with {lesson.explorers[0].controls['m'].values[-1]} examples",
         f"slide to degree {lesson.explorers[0].controls['degree'].values[0]} and press",
         f"Degree {opening} follows the pink example",
         f"true function, of degree {true}:",

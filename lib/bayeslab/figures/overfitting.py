@@ -149,7 +149,7 @@ def fitted(
         return panel.add(*fit(inputs, curve, truth(inputs)))
     # This polynomial is zero at every input, so adding a multiple of it changes no residual.
     free = np.prod((inputs[:, None] - distinct) / np.ptp(grid), axis=1)
-    free *= (axes[1].high - axes[1].low) / 8 / np.median(abs(free))
+    free *= (axes[1].high - axes[1].low) / 4 / np.quantile(abs(free), 0.8)
     three = marks.line(inputs, curve + np.outer([-1, 0, 1], free), "likelihood", "fit", width=3)
     return panel.add(three, marks.points(x, y))
 
