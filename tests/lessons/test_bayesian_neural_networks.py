@@ -6,6 +6,7 @@ from pytest import approx
 from scipy import integrate, optimize, stats
 
 from bayeslab import network
+from bayeslab.figures import training
 from support import givens
 from support.formulas import Matrix
 from support.lessons import LESSONS, Lesson, load, mark
@@ -59,19 +60,15 @@ def check_weight_decay(lesson, alpha):
 
 def check_error_bars(lesson, alpha):
     n, picture = lesson.names, lesson.view("error_bars", alpha=alpha)
-    w, at = n.best[alpha], n.alphas.index(alpha)
-    sd, evidence = linearised(w, n.x, n.y, alpha, n.noise_sd**-2, n.xs)
+    w = n.best[alpha]
+    sd, _ = linearised(w, n.x, n.y, alpha, n.noise_sd**-2, n.xs)
     assert_shows_the_examples(lesson, picture)
     for name, sds in [("Laplace ± 2 sd", np.outer([-2, 2], sd)), ("MAP", 0)]:
         found = lesson.plotted(picture, name, **ON_INPUTS)
         assert np.allclose(found.x, n.xs) and found.y == approx(curve(w, n.xs) + sds, abs=2e-3)
-    line = lesson.plotted(picture, "posterior", across="precision", up="log evidence")
-    assert (line.x[at], line.y[at]) == approx((alpha, evidence), rel=1e-4)
-    assert mark(picture, "choice", 1).x == approx(alpha)
     assert lesson.caption("error_bars", alpha=alpha) == (
-        "Without yours: log evidence {:.1f}, test error {:.3f}.\n"
         "The sd is {:.2f} at x = 1.5, {:.2f} at x = 0 and {:.2f} at x = 4."
-    ).format(evidence, errors(n)[1, at], *np.interp([1.5, 0, 4], n.xs, sd))
+    ).format(*np.interp([1.5, 0, 4], n.xs, sd))
 
 
 def test_the_network_and_its_diagram(lesson, names):
@@ -156,9 +153,8 @@ def test_backpropagation_and_the_helpers_twins(lesson, names):
     chain = {"e_i": curve(w, x) - y, "v_j": w[20], r"\phi_j(x_i)": np.tanh(w[0] * x + w[10])}
     chain |= {"x_i": x, r"\frac{\partial\,(\frac12 \mathrm{SSE})}{\partial u_j}": by_u}
     assert lesson.formula_holds(r"\partial", chain, rel=1e-6)
-    assert lesson.step("def measured_slope").printed == (
-        f"The slope by u₁ is {by_u:.3f} measured, and {by_u:.3f} backpropagated.\n"
-    )
+    assert names.measured[0] == approx(by_u, rel=1e-6)
+    assert lesson.step("measured =").printed == "They agree: True\n"
 
 
 def test_ml_fits_meet_at_the_examples_and_part_in_the_gap(lesson, names):
@@ -169,7 +165,7 @@ def test_ml_fits_meet_at_the_examples_and_part_in_the_gap(lesson, names):
     assert all(curve(w, names.x) == approx(names.y, abs=1e-5) for w in names.ml_fits)
     assert_all(lesson, "All six pass through every noisy example. In the gap they disagree")
     assert picture.caption == "The worst of the six has SSE = 0.00."
-    assert 0.3 < names.sse(names.descended) < 0.5 and lesson.says("descent was still well short")
+    assert 0.3 < names.sse(names.descended) < 0.5 and lesson.says("too early, as our plain descent")
 
 
 def test_training_does_not_hang_on_rounding_error(names):
@@ -191,11 +187,12 @@ def test_the_explorers_of_the_prior(lesson, alpha):
 
 
 def test_the_answers_about_weight_decay(lesson, names):
-    picture, (training, test) = lesson.view("weight_decay", alpha=names.alpha), errors(names)
+    picture, (on_examples, test) = lesson.view("weight_decay", alpha=names.alpha), errors(names)
     assert (
-        min(np.diff(training)) > 0 and np.ptp(mark(picture, "other starts").y, axis=0).max() < 1e-3
+        min(np.diff(on_examples)) > 0
+        and np.ptp(mark(picture, "other starts").y, axis=0).max() < 1e-3
     )
-    end, truth = mark(picture, "MAP"), mark(picture, "truth").y[-1]
+    end, truth = mark(picture, "MAP"), mark(picture, "true function").y[-1]
     weak = 0.01
     ends = [energy(w, names.x, names.y, weak, 25) for w in names.fits[weak]]
     assert_all(
@@ -205,7 +202,7 @@ def test_the_answers_about_weight_decay(lesson, names):
         f"{names.alpha}$ they all give the same curve",
         f"Does that make it right at $x = {end.x[-1]:g}$",
         f"at $x = {end.x[-1]:g}$ the curve is {'below' if end.y[-1] < 0 else 'above'} zero",
-        f"the truth is near {truth:.0f}.", f"\\alpha = {weak}$, do all six",
+        f"the true function is near {truth:.0f}.", f"\\alpha = {weak}$, do all six",
         f"energy of {min(ends):.2f}, and others are stuck at {max(ends):.2f}",
     )  # fmt: skip
 
@@ -246,13 +243,10 @@ def test_one_weight_against_quadrature(lesson, names, count):
     caption = lesson.caption("one_weight", count=count)
     assert caption == f"The two densities share {shared} of their area."
     assert (exact > laplace)[w > peak + 2.33 * curvature**-0.5][:20].all()
-    assert_all(lesson, f"{shared} with {count}", f"\\alpha = {alpha}$", "On the right. Once")
+    assert_all(lesson, f"{shared} with {count}", f"\\alpha = {alpha}$", "too low on the right")
     if count == 200:
         assert lesson.says(f"The true weight is {round(peak * 2) / 2}")
-        assert (
-            np.minimum(*names.exact_and_laplace(1)).sum()
-            > np.minimum(*names.exact_and_laplace(5)).sum()
-        )
+        assert lesson.caption("one_weight", count=1) > lesson.caption("one_weight", count=5)
 
 
 @pytest.mark.parametrize("seed", range(1, 5))
@@ -263,8 +257,8 @@ def test_other_samples_overfit_and_have_wider_error_bars_away_from_the_data(name
         network.fit(names.starts[1], x, y, prior_precision=alpha, noise_precision=25)
         for alpha in (0, 0.3)
     )
-    misses = [np.mean((curve(w, inside) - np.sin(2 * inside)) ** 2) for w in (ml, decayed)]
-    assert misses[0] > misses[1]
+    squared = [np.mean((curve(w, inside) - np.sin(2 * inside)) ** 2) for w in (ml, decayed)]
+    assert squared[0] > squared[1]
     sd, _ = linearised(decayed, x, y, 0.3, 25, np.array([1.5, 0, -4, 4]))
     assert sd[1:].min() > sd[0]
 
@@ -284,19 +278,22 @@ def test_the_two_changes_to_try(lesson, names):
     )
 
 
-def test_a_start_that_does_not_settle_is_left_out_and_counted(names, monkeypatch, capsys):
-    def fit(start, *_, **__):
-        if start == "stuck":
+def test_a_start_that_does_not_settle_is_left_out_and_counted(capsys):
+    def fit(start, alpha, beta):
+        if start == "stuck" or alpha < 0.01:
             raise ValueError("the weights did not settle")
         return start
 
-    monkeypatch.setattr(network, "fit", fit)
-    assert names.fit_each(["stuck", "fine"], 1, names.beta) == ["fine"]
+    assert training.from_each_start(fit, ["stuck", "fine"], 1, 25) == ["fine"]
     assert capsys.readouterr().out == "At α = 1, only 1 of 2 starts settled.\n"
+    fits = training.at_each_alpha(fit, ["stuck", "fine"], 0.7, 25)
+    assert min(fits) == 0.01 and fits[0.7] == ["fine"]
+    with pytest.raises(ValueError, match=r"^alpha is too small"):
+        training.at_each_alpha(fit, ["fine"], 0.002, 25)
 
 
 def check_throughout(**edits):
-    may_leave = ["other starts", "training", "path", "exact"]  # an energy soon climbs out
+    may_leave = ["other starts", "training", "exact"]  # an energy soon climbs out
     lesson = givens.varied("12", may_leave, hmc_draws=50, **edits)
     n = lesson.names
     assert (len(n.x), len(n.w_map)) == (n.m, 3 * n.units + 1) and abs(n.x).min() == approx(n.gap)
@@ -304,8 +301,8 @@ def check_throughout(**edits):
     assert exact.y.max() == 1 and 0 < exact.y.argmax() < len(exact.y) - 1
     check_weight_decay(lesson, n.alpha)
     check_error_bars(lesson, n.alpha)
-    assert n.kept.mean(axis=0) == approx(n.line_mean, abs=0.3 * n.line_sds.max())
-    assert n.kept.std(axis=0) == approx(n.line_sds, rel=0.25)
+    _, evidence = linearised(n.best[n.alpha], n.x, n.y, n.alpha, n.beta, [0])
+    assert n.evidences[n.alphas.index(n.alpha)] == approx(evidence, rel=1e-4)
 
 
 @pytest.mark.slow
@@ -320,7 +317,7 @@ def test_other_givens(seed):
         gap=rng.uniform(0, 1.8),
         units=int(rng.integers(1, 14)),
         alpha=10 ** rng.uniform(-2, 2),
-        miss=10 ** rng.uniform(-1, 2),
+        fn_cost=10 ** rng.uniform(-1, 2),
         seed=seed + 1,
     )
 

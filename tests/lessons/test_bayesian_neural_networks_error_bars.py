@@ -21,24 +21,26 @@ def names(lesson):
 def test_the_answers_about_error_bars(lesson, names):
     at = names.evidences.argmax()
     assert lesson.says(
-        f"\\alpha = {names.alphas[at]}$, with a low test error, {names.test[at]:.3f}"
+        f"\\alpha = {names.alphas[at]}$, with a low test error, {names.test_errors[at]:.3f}"
     )
     low, high = mark(lesson.view("error_bars"), "Laplace ± 2 sd").y
     assert (high - low)[110] < (high - low)[80] < (high - low)[[0, 160]].min()
-    assert lesson.says("In the gap and beyond the ends, where the network is guessing")
-    missed = [
+    assert lesson.says("The band is wide in the gap and beyond the ends")
+    outside = [
         np.sin(8) - curve(w, [4])[0] > 2 * linearised(w, names.x, names.y, alpha, 25, [4])[0][0]
         for alpha, w in names.best.items()
     ]
-    first = missed.index(True)
-    assert all(missed[first:]) and lesson.says(f"from $\\alpha = {names.alphas[first]}$ up")
+    first = outside.index(True)
+    assert all(outside[first:]) and lesson.says(f"From $\\alpha = {names.alphas[first]}$ up")
     assert lesson.says(f"band right at $x = {names.xs[-1]:g}$") and lesson.says(
         "Set $\\alpha = 20$"
     )
-    assert lesson.says(f"misses the truth at $x = {names.xs[-1]:g}$")
+    assert lesson.says(f"outside the band at $x = {names.xs[-1]:g}$")
+    assert outside[at] and lesson.says(f"and set $\\alpha = {names.alphas[at]}$")
+    assert lesson.says(f"is wrong at $x = {names.xs[-1]:g}$")
     sd, _ = linearised(names.best[20], names.x, names.y, 20, 25, names.x)
     assert np.mean(abs(curve(names.best[20], names.x) - np.sin(2 * names.x)) > 2 * sd) > 0.5
-    assert lesson.says("No. The band misses the truth even among the examples")
+    assert lesson.says("is outside the band even among the examples")
 
 
 def test_the_ends_are_thin_where_six_units_have_zero_weights(lesson, names):
@@ -53,7 +55,7 @@ def test_the_ends_are_thin_where_six_units_have_zero_weights(lesson, names):
         for a in (0.3, 0.5, 1)
     )
     assert (thin < 0.8 * np.minimum(weaker, stronger)).all()
-    assert lesson.says("0.5$ alone, the ends of the band are extra thin. There, six units have")
+    assert lesson.says("0.5$, the ends of the band are thinner") and lesson.says("six units have")
 
 
 def with_added(lesson, added, alpha=0.1):
@@ -83,8 +85,8 @@ def test_an_example_anywhere_in_the_gap_pinches_the_band_there_and_not_at_the_en
         assert sd[at] < min(0.2, 0.8 * before[at])
         assert (sd / before)[abs(names.xs) > 2.5].min() > 0.99
         assert sd == pytest.approx(same) and high[at] > low[at] + 2
-    assert lesson.says("the sd falls below the noise's 0.2, but the ends learn almost nothing")
-    assert lesson.says("Its label moves the curve and not the width")
+    assert lesson.says("the sd falls below the noise's 0.2, but the ends hardly change")
+    assert lesson.says("label moves the curve and not the width")
 
 
 def test_retraining_would_let_the_label_change_the_width(lesson, names):

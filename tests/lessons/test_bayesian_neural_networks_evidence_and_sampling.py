@@ -1,18 +1,18 @@
 """Lesson 12 after its stopping place, with the margins that make it hold on any machine."""
 
-import copy
-
 import numpy as np
 import pytest
 from scipy import optimize, spatial, special, stats
 
 from bayeslab import network, sampling
+from bayeslab.figures import networks, training
 from support.lessons import load, mark
 from support.networks import (
     ON_INPUTS,
     assert_all,
     assert_shows_the_examples,
     curve,
+    energy,
     jacobian,
     linearised,
     surface,
@@ -44,19 +44,60 @@ def test_re_estimation_finds_the_peak_of_the_linear_models_evidence(lesson, name
     assert lesson.says(f"comes out at {beta**-0.5:.2f}, against a true {names.noise_sd}")
 
 
-def test_where_training_does_not_settle_each_section_says_that_it_does_not_apply(
-    lesson, monkeypatch
-):
-    again = copy.copy(lesson)
-    again.namespace = lesson.namespace | {"best": {0.1: lesson.names.best[0.1]}}
-    del again.namespace["on_plane"], again.namespace["on_unseen"]
-    monkeypatch.setattr(network, "_MOST_STEPS", 1)
-    cells = ["is_stuck = True", "if is_stuck", "first_weights =", "def deciding", "surface_2d ="]
-    _, report, fitted, explorer, sampled = (again.run(lesson.step(k).cell) for k in cells)
-    for words in (report.printed, fitted.printed, explorer.value.picture.caption, sampled.printed):
-        assert "did not settle" in words and "does not apply" in words
-    assert "α = 0.10, noise sd = 0.20" in report.printed
-    assert report.names.w_map is lesson.names.best[0.1]
+def test_re_estimation_says_when_it_stops_early_or_is_capped(capsys):
+    def fit(w, alpha, beta):
+        if alpha < 0.1:
+            raise ValueError("the weights did not settle")
+        return w + 1
+
+    best = {0.1: 100, 2: 0, 50: 200}
+    found = training.take_turns(lambda w, a, b: (a / 4, 2 * b), fit, best, 25, rounds=20)
+    assert found == (2, (0.125, 100)) and "does not apply" in capsys.readouterr().out
+    found = training.take_turns(lambda w, a, b: (a, 10 * b), fit, best, 25, rounds=5)
+    assert found == (5, (2, 1e4)) and "capped" in capsys.readouterr().out
+
+
+def hessian_by_hand(w, x, y, alpha, beta):
+    """With the output's second derivatives written out, for each unit's u, b and v."""
+    (u, b, v), errors, g = np.split(w[:-1], 3), curve(w, x) - y, jacobian(curve, w, x)
+    second, inputs = np.zeros((len(w), len(w))), np.array([x, np.ones(len(x))])
+    for j in range(units := len(v)):
+        phi, into = np.tanh(u[j] * x + b[j]), [j, units + j]
+        slope = errors * (1 - phi**2)
+        second[np.ix_(into, into)] = inputs * (-2 * v[j] * phi * slope) @ inputs.T
+        second[into, 2 * units + j] = second[2 * units + j, into] = inputs @ slope
+    return beta * (g.T @ g + second) + alpha * np.eye(len(w))
+
+
+def test_the_dropped_term_of_the_hessian_moves_the_evidence(lesson, names):
+    x, y, picture = names.x, names.y, lesson.step("two_evidences").value
+    rough, exact = [], []
+    for alpha, w in names.best.items():
+        curvatures = np.linalg.eigvalsh(hessian_by_hand(w, x, y, alpha, 25))
+        constants = 8 * np.log(25 / (2 * np.pi)) - np.log(curvatures / alpha).sum() / 2
+        exact.append(constants - energy(w, x, y, alpha, 25))
+        rough.append(linearised(w, x, y, alpha, 25, [0])[1])
+    for label, values in [("Gauss–Newton", rough), ("exact Hessian", exact)]:
+        line = lesson.plotted(picture, label, across="precision", up="log evidence")
+        assert np.allclose([line.x, line.y], [names.alphas, values], atol=0.01)
+    at, peak = names.alphas.index(0.1), names.alphas[np.argmax(rough)]
+    assert mark(picture, "choice").x == pytest.approx(0.1) and np.argmax(exact) == np.argmax(rough)
+    assert picture.caption == (
+        f"At α = 0.1, the log evidence is {rough[at]:.1f} with Gauss–Newton, "
+        f"and {exact[at]:.1f} with the exact Hessian."
+    )
+    unseen_directions = names.W - len(x)
+    curvatures, directions = np.linalg.eigh(names.hessian(names.best[0.1], 0.1, 25))
+    assert curvatures[:unseen_directions] == pytest.approx(0.1)
+    flat = directions[:, :unseen_directions]  # most of the change comes from these directions
+    within = flat.T @ hessian_by_hand(names.best[0.1], x, y, 0.1, 25) @ flat
+    assert np.linalg.slogdet(within / 0.1).logabsdet / 2 > (rough[at] - exact[at]) / 2
+    assert_all(
+        lesson,
+        f"from −{-rough[at]:.1f} to −{-exact[at]:.1f}", f"curves peak at $\\alpha = {peak}$",
+        f"by about {round(np.exp(rough[at] - exact[at]), -2):.0f}",
+        f"{names.W} weights and only {len(x)} examples", f"least {unseen_directions} directions",
+    )  # fmt: skip
 
 
 def test_moderation_is_close_to_the_gaussian_average(lesson, names):
@@ -70,6 +111,7 @@ def test_moderation_is_close_to_the_gaussian_average(lesson, names):
             assert lesson.formula_holds("sigmoid", values | chance)
     z = 1e-4
     assert special.ndtr(z * np.sqrt(np.pi / 8)) == pytest.approx(special.expit(z), abs=1e-12)
+    assert lesson.says("The probability of class 1 is")
     assert lesson.says(r"$F(z\sqrt{\pi/8})$, which has the same slope at 0")
 
 
@@ -84,13 +126,16 @@ def test_the_decision_maps_and_their_costs(lesson, names):
         variance = (new * np.linalg.solve(precision, new)).sum(axis=0)
         return special.expit(surface(w, x) / np.sqrt(1 + np.outer([0, np.pi / 8], variance)))
 
-    def costs(miss):
-        treated = chances(names.unseen) > 1 / (1 + miss)
-        return ((treated & ~ill).sum(axis=1) + miss * (~treated & ill).sum(axis=1)) / len(ill)
+    def costs(fn_cost):
+        treated = chances(names.unseen) > 1 / (1 + fn_cost)
+        return ((treated & ~ill).sum(axis=1) + fn_cost * (~treated & ill).sum(axis=1)) / len(ill)
 
     far = spatial.KDTree(names.seen).query(names.plane)[0] > 1.5
-    for miss in (1, 20, 5):
-        picture, treated = lesson.view("deciding", miss=miss), chances(names.plane) > 1 / (1 + miss)
+    for fn_cost in (1, 20, 5):
+        picture, treated = (
+            lesson.view("deciding", fn_cost=fn_cost),
+            chances(names.plane) > 1 / (1 + fn_cost),
+        )
         for panel, title, expected in zip(picture.panels, ["MAP", "Moderated"], treated):
             assert panel.title == title and np.array_equal(panel.marks[0].y.ravel(), expected)
             *classes, key = (
@@ -101,20 +146,23 @@ def test_the_decision_maps_and_their_costs(lesson, names):
             for j, found in enumerate(classes):
                 assert np.array_equal([found.x, found.y], names.seen[names.seen_ill == j].T)
         shares = treated[:, far].mean(axis=1)
-        assert lesson.caption("deciding", miss=miss) == (
+        assert lesson.caption("deciding", fn_cost=fn_cost) == (
             "The cost per unseen patient is {:.2f} with MAP, and {:.2f} with moderated outputs.\n"
-            "Of the area over 1.5 from every example, they treat {:.0%} and {:.0%}."
-        ).format(*costs(miss), *shares)
+            "Of the area further than 1.5 from every example, MAP treats {:.0%} and the moderated "
+            "rule treats {:.0%}."
+        ).format(*costs(fn_cost), *shares)
     line = mark(picture, "posterior", 1)
     on_line = np.column_stack([line.x, line.y])[np.isfinite(line.x)]
     assert chances(on_line)[1] == pytest.approx(1 / 6, abs=0.01)
+    assert lesson.says(f"a false positive costs {names.cost(1.0 + 0 * ill, 7) / (~ill).mean():g}.")
     assert costs(1)[0] == costs(1)[1] and chances(names.unseen)[1].min() > 1 / 21
     assert list(chances(np.array([[0, 3], [0.3, 3], [-1, 3]]))[1] > 1 / 6) == [True, False, False]
     assert_all(
         lesson,
         f"invent {len(g)} patients", f"and {len(ill):,} unseen", f"the {len(ill):,} unseen",
         f"\\alpha = {names.model['prior_precision']}$.", f"sets of {len(g)} patients",
-        "a miss to 1.", f"Raise it to {miss}.", f"towards {names.moderated(3, 1e99):g} but",
+        "a false negative to 1.", f"Raise it to {fn_cost}.",
+        f"towards {names.moderated(3, 1e99):g} but",
         "treats {1:.0%} of the far area, against MAP's {0:.0%}".format(*shares),
         "(0, 3) is treated, while (0.3, 3) and (−1, 3) are discharged",
         "No: {1:.2f} against {0:.2f}".format(*costs(5)), f"of 20 it treats all {len(ill):,}",
@@ -134,7 +182,9 @@ def test_moderation_costs_more_on_average_over_other_patients(names):
         both = names.moderated(
             score, np.outer([0, 1], names.output_variance(w, covariance, names.unseen))
         )
-        extra.append([names.cost(both[1], miss) - names.cost(both[0], miss) for miss in (5, 20)])
+        extra.append(
+            [names.cost(both[1], fn_cost) - names.cost(both[0], fn_cost) for fn_cost in (5, 20)]
+        )
     assert (np.mean(extra, axis=0) > 2 * stats.sem(extra)).all()
 
 
@@ -142,58 +192,17 @@ def test_a_fit_whose_hidden_units_become_copies_still_settles(names):
     rng = np.random.default_rng(27)
     (x, y), _ = names.patients(40, rng), names.patients(2000, rng)
     w = network.fit(rng.standard_normal(25), x, y, **names.model)
-    energy = network.energy(x, y, **names.model)
+    height = network.energy(x, y, **names.model)
     assert np.diff(np.sort(abs(w[18:24]))).min() < 0.01
-    assert energy(w)[0] < optimize.minimize(energy, w, jac=True, tol=1e-10).fun + 1e-5
+    assert height(w)[0] < optimize.minimize(height, w, jac=True, tol=1e-10).fun + 1e-5
 
 
-def test_the_lessons_sampler_on_a_known_posterior(lesson, names):
-    covariance = np.linalg.inv(25 * names.design.T @ names.design + np.eye(2))
-    mean = 25 * covariance @ names.design.T @ names.y[8:]
-    assert names.kept.mean(axis=0) == pytest.approx(mean, abs=0.015)
-    assert np.cov(names.kept.T) == pytest.approx(covariance, rel=0.1)
-    sds = np.sqrt(np.diag(covariance))
-    shown = lesson.step("sampled =").value.columns
-    assert shown[""] == ["intercept", "slope"] and (names.design[:, 0] == 1).all()
-    for name, expected in [("mean", mean), ("sd", sds)]:
-        assert shown[f"exact {name}"] == pytest.approx(expected)
-        assert shown[f"HMC {name}"] == pytest.approx(expected, abs=0.015)
-    rng, chain = np.random.default_rng(0), [np.zeros(1)]
-    for _ in range(1500):  # steps so coarse that, with no rejection, the variance would be 2.8
-        chain.append(names.next_draw(lambda w: (w @ w / 2, w), chain[-1], 1.6, rng))
-    assert np.var(chain) == pytest.approx(1, abs=0.25)
-
-
-def test_the_path_follows_the_exact_motion_until_the_step_is_unstable(lesson, names):
-    eigenvalues, axes = np.linalg.eigh(np.linalg.inv(names.line_covariance))
-    speeds, path = np.sqrt(eigenvalues), mark(lesson.view("one_path", size=0.002), "path")
-    offset = [-1.5, 1.5] * np.sqrt(np.diag(names.line_covariance))
-    phase = np.outer(0.002 * np.arange(21), speeds)
-    moved = np.cos(phase) * (offset @ axes) + np.sin(phase) * ([1.6, 0] @ axes) / speeds
-    exact = names.line_mean + moved @ axes.T
-    assert np.column_stack([path.x, path.y]) == pytest.approx(exact, abs=1e-4)
-    assert 0.072 < 2 / speeds.max() < 0.074 and lesson.says("between 0.072 and 0.074")
-    assert mark(lesson.view("one_path", size=0.074), "error").y[-1] > 50
-
-
-@pytest.mark.parametrize("size", [0.03, 0.05, 0.07])
-def test_the_paths_picture(lesson, names, size):
-    picture, precision = lesson.view("one_path", size=size), np.linalg.inv(names.line_covariance)
-    path, start, rings = (
-        lesson.plotted(picture, name, across="intercept", up="slope")
-        for name in ("path", "start", "posterior")
-    )
-    offsets = np.stack([rings.x, rings.y], axis=-1) - names.line_mean
-    assert np.allclose((offsets @ precision * offsets).sum(axis=-1).T, [1, 4, 9])
-    assert (start.x[0], start.y[0]) == (path.x[0], path.y[0])
-    # On a Gaussian, leapfrog conserves the energy less size² |gradient|² / 8.
-    gradients = (np.column_stack([path.x, path.y]) - names.line_mean) @ precision
-    drift = size**2 / 8 * ((gradients**2).sum(axis=1) - gradients[0] @ gradients[0])
-    line = lesson.plotted(picture, "error", across="step", up="total energy")
-    assert np.allclose([line.x, line.y], [range(21), drift])
-    chance = min(1, np.exp(-drift[-1]))
-    caption = lesson.caption("one_path", size=size)
-    assert caption == f"The end of this path is accepted with probability {chance:.0%}."
+def test_the_path_that_copies_of_the_older_lesson_draw():
+    places = np.array([[0.0, 1], [1, 2], [2, 2]])
+    left, right = networks.path(np.ones(2), np.diag([4.0, 9]), places, np.array([5.0, 6, 4]))
+    rings, path, _ = left.marks
+    assert np.allclose(np.hypot((rings.x - 1) / 2, (rings.y - 1) / 3).T, [1, 2, 3])
+    assert np.allclose([path.x, path.y], places.T) and np.allclose(right.marks[1].y, [0, 1, -1])
 
 
 def test_swapping_or_flipping_units_leaves_the_curve(names):
@@ -204,24 +213,24 @@ def test_swapping_or_flipping_units_leaves_the_curve(names):
 
 def test_every_printed_verdict_is_true_with_room_to_spare(lesson, names):
     printed = "".join(step.printed for step in lesson.steps)
-    assert printed.count("True") == 7 and "False" not in printed
+    assert printed.count("True") == 8 and "False" not in printed
     assert names.r_hat.max() < 1.03 and names.effective.min() > 1000
     assert 0.8e6 < names.hmc_draws * names.draws.shape[1] * 120 < 1e6
     assert_all(
         lesson,
         f"from the {names.predictions[..., 0].size:,}", f"start {names.draws.shape[1]} chains",
         f"R-hat of about {max(1.01, round(np.median(names.r_hat), 2))}",
-        "nearly a million gradients", "In the gap. The posterior", "nearly twice as large",
+        "nearly a million gradients", "**The answer is A.** The posterior", "nearly twice as large",
         "MAP is surer than the posterior allows", "MAP is the cheapest here",
         f"It is near {np.median(names.r_hat):.0f} if",
-        f"With {20**2}, that mean is good to a twentieth",
+        f"With {20**2}, the sd of that mean is a twentieth",
     )  # fmt: skip
     assert abs(names.ratio[names.among_examples] - 1).max() < 0.16
     assert 1.6 < names.ratio[80] < 2.1 and abs(names.xs[names.ratio.argmax()]) < 0.5
-    assert sampling.split_r_hat(names.chances[..., :200]).max() < 1.03
+    assert sampling.split_r_hat(names.p_ill[..., :200]).max() < 1.03
     assert names.by_laplace + 0.015 < names.by_sampling < names.by_map - 0.015
-    for miss in (1, 5):
-        assert names.cost(names.on_unseen[0], miss) + 0.01 < names.cost(names.by_hmc, miss)
+    for fn_cost in (1, 5):
+        assert names.cost(names.on_unseen[0], fn_cost) + 0.01 < names.cost(names.by_hmc, fn_cost)
 
 
 def test_the_picture_that_varies_by_machine(lesson, names):
@@ -253,15 +262,15 @@ def test_gaussian_draws_fit_only_through_the_linear_model(lesson, names):
     real, linear = (panel.marks[0].y for panel in lesson.pictures[-1].panels)
     assert [panel.title for panel in lesson.pictures[-1].panels] == [
         "The real network",
-        "The linear model",
+        "The linearised model",
     ]
     assert_shows_the_examples(lesson, lesson.pictures[-1])
     assert real[0] == pytest.approx(curve(names.w_map + names.shifts[0], names.xs))
-    misses = [
+    residuals = [
         np.array([np.std(np.interp(names.x, names.xs, row) - names.y) for row in rows])
         for rows in (real, linear)
     ]
-    assert misses[1].max() < 0.3 < misses[0].min() and np.median(misses[0]) > 1
+    assert residuals[1].max() < 0.3 < residuals[0].min() and np.median(residuals[0]) > 1
 
 
 @pytest.mark.parametrize("seed", range(1, 4))
@@ -269,8 +278,8 @@ def test_hmc_lies_between_map_and_moderation_for_other_patients(names, seed):
     rng = np.random.default_rng(seed)
     (x, y), (new, _) = names.patients(40, rng), names.patients(300, rng)
     w = network.fit(rng.standard_normal(25), x, y, **names.model)
-    energy, start = network.energy(x, y, **names.model), np.tile(w, (12, 1))
-    draws = sampling.hamiltonian(energy, start, step_size=0.1, steps=30, draws=150, rng=rng)
+    height, start = network.energy(x, y, **names.model), np.tile(w, (12, 1))
+    draws = sampling.hamiltonian(height, start, step_size=0.1, steps=30, draws=150, rng=rng)
     sampled = special.expit(network.outputs(draws[50::4], new)).mean(axis=(0, 1))
     g, p = jacobian(surface, w, x), special.expit(surface(w, x))
     covariance = np.linalg.inv(g.T * p * (1 - p) @ g + 0.2 * np.eye(25))

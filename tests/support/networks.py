@@ -46,6 +46,6 @@ def assert_all(lesson, *sayings):
 def assert_shows_the_examples(lesson, picture):
     n = lesson.names
     for panel in (each for each in picture.panels if "label" in each.y.label):
-        for name, place in [("examples", (n.x, n.y)), ("truth", (n.xs, n.truth(n.xs)))]:
+        for name, place in [("examples", (n.x, n.y)), ("true function", (n.xs, n.truth(n.xs)))]:
             found = lesson.plotted(Picture(panel), name, **ON_INPUTS)
             assert np.allclose([found.x, found.y], place)
