@@ -153,7 +153,7 @@ def test_an_ambiguous_upload_is_settled_in_the_form(tab):
     showing(tab, 3, "may mean 1.25 or 1250")
     form(tab, 1).get_by_label("decimal").select_option(label='"," (comma)')
     showing(tab, 3, "say pass when hours is above 9.")
-    cost = showing(tab, 3, "Threshold").node.get_by_label("cost of a miss")
+    cost = showing(tab, 3, "Threshold").node.get_by_label("cost of a false negative")
     cost.fill("7")
     cost.press("Enter")
     showing(tab, 3, "Threshold 12.5%")

@@ -1,4 +1,4 @@
-"""Lesson 13: its numbers and answers by a second method. tests/own_data tries its forms."""
+"""Lesson 13: its numbers and answers by a second method. tests/data/form tries its forms."""
 
 import functools
 import io
@@ -7,9 +7,10 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, special, stats
+from scipy import special, stats
 
 from bayeslab import read_table, robust
+from bayeslab.figures import results
 from support import givens, lessons
 from support.forms import captions, click, given, second_run
 from support.formulas import Matrix
@@ -97,7 +98,6 @@ def test_the_answers_about_the_result(lesson, found):
         Process(found.models[n][1]).coefficients() for n in ("growing", "constant")
     )
     assert (growing[0][1] - constant[0][1]) // growing[1][1] == 6 and lesson.says("than six sds")
-    assert lesson.says(f"about {100 * growing[0][1]:.0f} centimes")
     best, at = Process(found.models["growing"][2]), np.array([500, 4000])
     bands = best.band(at).T
     assert lesson.says(f"incomes of {at[0]} and {at[1]}")
@@ -121,25 +121,14 @@ def test_the_formulas(lesson, found):
     values = {r"\text{mean}": mean, r"\text{variance}": sd**2, "s": process.s(at)}
     values |= {r"\boldsymbol\phi": Matrix(process.design(at)[0]), r"\beta": process.beta}
     values |= {r"\mathbf{w}_\text{MAP}": Matrix(model.w_map), r"\Sigma": Matrix(model.covariance)}
-    assert lesson.formula_holds("ignorance", values)
-
-    errors = np.random.default_rng(0).uniform(-0.5, 0.5, (3, 2000))
-    size = (design**2).sum()
-    share = round(size / ((design @ errors) ** 2).sum(axis=0).mean())
-    assert lesson.says(rf"variance $\delta^2/{1 / stats.uniform.var():.0f}$")
-    assert lesson.says(rf"adds $S\delta^2/{share}$")
-    slope = np.diff(-stats.norm.logpdf([0, 1], scale=process.beta**-0.5))[0]
-    assert lesson.says(rf"costs $\beta/{process.beta / slope:.0f}$ nats")
-    step = optimize.fminbound(lambda d: slope * size * d**2 / share - 3 * np.log(d), 1e-3, 1)
-    values = {r"\beta": process.beta, "S": size, r"\delta": step, "W": 3}
-    assert lesson.formula_holds(r"\frac{W}", values, rel=1e-3)
+    assert lesson.formula_holds("epistemic", values)
 
     for chance in (1 / 6 - 1e-6, 1 / 6 + 1e-6):
-        values = {"P": chance, r"L_\text{alarm}": names.alarm, r"L_\text{miss}": names.miss}
+        values = {"P": chance, r"L_\text{FP}": names.alarm, r"L_\text{FN}": names.miss}
         assert lesson.formula_holds("P >", values) == (5 * chance > 1 - chance)
     risk, misses, alarms = names.held_out_risk(T[:40], T[5:], 0.3, 7, 2)
-    values = {"R": risk, r"L_\text{miss}": 7, r"L_\text{alarm}": 2, "m": 40 + 55}
-    values |= {r"\text{misses}": misses, r"\text{false alarms}": alarms}
+    values = {"R": risk, r"L_\text{FN}": 7, r"L_\text{FP}": 2, "m": 40 + 55}
+    values |= {r"\text{false negatives}": misses, r"\text{false positives}": alarms}
     assert lesson.formula_holds(r"R \approx", values)
     assert (misses, alarms) == ((T[5:] <= 0.3).sum(), (T[:40] > 0.3).sum())
 
@@ -155,7 +144,7 @@ def test_the_constants_in_the_prose_are_those_in_use(lesson, found):
     with pytest.raises(ValueError, match="limit of") as error:
         read_table(io.BytesIO(bytes(50_000_001)))
     assert lesson.says(f"The limit is {re.search(r'[0-9]+ MB', str(error.value))[0]}")
-    warned = [s for s in range(9) if "Warning" in names.results.verdict(T, {"tails": s + 0.01})]
+    warned = [s for s in range(9) if "Warning" in results.verdict(T, {"tails": s + 0.01})]
     assert lesson.says(f"beyond ±{warned[0]} is")
     fourth, eighth = stats.norm.moment(4), stats.norm.moment(8)
     variance = eighth - fourth**2 - 12 * (stats.norm.moment(6) - fourth) + 36 * 2  # delta method
@@ -163,7 +152,7 @@ def test_the_constants_in_the_prose_are_those_in_use(lesson, found):
     r = names.standardised(FOOD)
     assert lesson.says(f"mean {abs(r.mean()):.0f} and sd {r.std():.0f}, so")
     inside = np.diff(stats.norm.cdf([-1.96, 1.96]))[0]
-    for words in ("its {} band", "the {} ranges", "should hold {} of"):
+    for words in ("inside the {} band", "About {}", "the {} ranges", "should hold {} of"):
         assert lesson.says(words.format(f"{inside:.0%}"))
 
 
@@ -197,7 +186,7 @@ def test_the_residuals_match_scipy(lesson, found, noise, degree):
     ).replace("-", "−")
     if noise == "constant":
         assert lesson.says(f"is {spread:.1f} standard errors too high")
-        assert lesson.says(f"No: it holds {np.mean(abs(r) < 1.96):.0%}")
+        assert lesson.says(f"**The answer is C.** It holds {np.mean(abs(r) < 1.96):.0%}")
         shown = (lesson.view("the_residuals", degree=d, noise=noise) for d in range(1, 10))
         warned = [d for d, p in enumerate(shown, 1) if "Warning for spread" in p.caption]
         assert len(warned) == 9 and lesson.says(f"every degree from {warned[0]} to {warned[-1]}")
@@ -236,7 +225,7 @@ def test_the_three_scores(lesson, found, noise):
         assert lesson.says(f"degree {errors.argsort()[1]} is only {np.sort(errors)[1]:.0f}% behind")
         assert lesson.says(f"grew {found.models[noise][2].growth}-fold")
     else:
-        assert lesson.says(f"Press **constant**. The evidence chooses degree {chance.argmax()}.")
+        assert lesson.says(f"Assume constant noise. The evidence chooses degree {chance.argmax()}.")
         squares = Process(found.models[noise][5]).held_out_misses() ** 2
         assert squares[INCOME.argmax()] > 0.99 * squares.sum()  # the richest is what it punishes
 
@@ -260,6 +249,9 @@ def test_one_row_decides_all_three_scores_unless_the_noise_may_grow(lesson, foun
     assert lesson.says(
         "degree {}, description length to {}, and cross-validation to {}".format(*winners)
     )
+    posterior, *behind = three_scores(found.models["constant"])
+    with_all = posterior.argmax(), *np.argmin(behind, axis=1)
+    assert all(np.not_equal(winners, with_all)) and lesson.says("All three change"), with_all
     assert lesson.says(f"It rises to {winners[0]}, the highest allowed")
     top = np.sort(chance.argsort()[-2:])
     assert lesson.says(f"degrees {top[0]} and {top[1]} share {chance[top].sum():.1%}")
@@ -277,7 +269,7 @@ def test_the_two_changes_to_try(lesson):
     assert "1, is the highest allowed" in captions(
         givens.varied("13", highest_degree=1).explorers[1:2]
     )
-    with pytest.raises(AssertionError, match="highest_degree must be a whole number"):
+    with pytest.raises(ValueError, match="highest_degree must be a whole number"):
         givens.varied("13", highest_degree=2.5)
 
 
@@ -326,7 +318,25 @@ def test_other_givens(seed, tmp_path):
         costs["alarm"] / sum(costs.values())
     )
     risk = (misses * costs["miss"] + alarms * costs["alarm"]) / m
-    assert f"risk {risk:.3g} a row (misses {misses}, false alarms {alarms})" in risks.caption
+    counts = f"(false negatives {misses}, false positives {alarms})"
+    assert f"risk {risk:.3g} a row {counts}" in risks.caption
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("highest_degree", 0), ("growths", []), ("growths", [1]), ("miss", 0), ("folds", 1)],
+)
+def test_givens_that_make_no_sense_are_named(name, value):
+    with pytest.raises(ValueError, match=rf"^{name}\b"):
+        lessons.Lesson(lessons.LESSONS["13"], **{name: value})
+
+
+def test_the_equation_worked_out_in_the_lesson(lesson):
+    names = lesson.names
+    expected = Process(names.line).coefficients()
+    assert np.allclose([[names.a, names.b], [names.a_sd, names.b_sd]], expected)
+    assert 0.99 < names.b / stats.linregress(INCOME, FOOD).slope < 1
+    assert lesson.says("The prior makes our slope a little smaller")
 
 
 def test_the_suggested_line_for_heavy_tails_runs(lesson):
@@ -341,7 +351,6 @@ def test_logs_leave_growing_noise_little_to_do(lesson, scratch):
     ends = re.search(
         r"growing noise.*factor of (\S+) .* factor of (\S+)\.", captions(explorers[2:])
     )
-    assert lesson.says(f"from a factor of {ends[1]} to a factor of {ends[2]}")
     assert lesson.says(f"about {float(ends[1]) - 1:.0%} of spending, to {float(ends[2]) - 1:.0%}")
     explorers[0].set(degree=1, noise="constant")
     slope = stats.linregress(np.log(INCOME), np.log(FOOD)).slope

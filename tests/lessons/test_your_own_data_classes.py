@@ -67,14 +67,14 @@ def test_the_posterior_and_risk_match_a_plain_count(lesson, miss, alarm):
     assert lesson.caption("your_costs", miss=miss, alarm=alarm) == (
         f"Threshold {threshold:.1%}: say Gentoo when body_mass_g is above "
         f"{np.interp(threshold, chance, grid):.0f}.\nHeld-out risk {risk / 274:.3g} a row "
-        "(misses {}, false alarms {}). ".format(*mistakes(threshold))
+        "(false negatives {}, false positives {}). ".format(*mistakes(threshold))
         + f"A threshold of 50% gives {even / 274:.3g}, and ignoring the input "
         f"{blind / 274:.3g} (100%)."
     )
     if (miss, alarm) == (lesson.names.miss, lesson.names.alarm):
         for words in [
-            f"A miss costs {miss} and a false alarm {alarm}",
-            f"About {['none', 'a third', 'two thirds'][round(3 - 3 * risk / blind)]}: the risk",
+            f"A false negative costs {miss} and a false positive {alarm}",
+            f"**B.** About {['none', 'a third', 'two thirds'][round(3 - 3 * risk / blind)]}",
             f"from {blind / 274:.3f} to {risk / 274:.3f}, which is {risk / blind:.0%}",
             f"{mistakes(0.5).sum()} against {mistakes(threshold).sum()}",
             f"its risk is {even / 274:.3f}",
@@ -92,8 +92,8 @@ def test_the_classes_and_their_prior_are_as_described(lesson):
         f"$P$ of {one}",
         f"share of {one} in",
         f"calls a {one} example {zero}",
-        rf'Saying "{zero}" risks $L_\text{{miss}}\,P$, and saying "{one}" risks '
-        r"$L_\text{alarm}\,(1 - P)$",
+        rf'Saying "{zero}" has the conditional risk $L_\text{{FN}}\,P$',
+        rf'Saying "{one}" has the conditional risk $L_\text{{FP}}\,(1 - P)$',
         f'says "{one}" when',
     ]:
         assert lesson.says(words), words

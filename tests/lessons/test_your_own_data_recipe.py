@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from bayeslab.figures.own_data_views import coefficients
 from support import lessons
 from support.forms import captions, given, second_run
 from support.lessons import mark
@@ -50,7 +51,7 @@ def test_the_evidence_tells_the_two_noises_apart_and_the_error_bars_hold(lesson)
         data = SimpleNamespace(x=T, y=2 - 4.905 * T**2 + noise, every=None)
         found = names.analyse(data)
         right.append((found.noise == "growing") == (growth > 1))
-        values, sds = names.coefficients(found.models[found.noise][2], data.y)
+        values, sds = coefficients(found.models[found.noise][2], data.y)
         misses.append((values - [2, 0, -4.905]) / sds)
     assert sum(right) >= 11 and 0.6 < np.sqrt(np.mean(np.square(misses))) < 1.4
 
@@ -59,7 +60,7 @@ def test_few_rows_hide_engels_fan_and_the_caption_says_so(lesson, scratch):
     rng = np.random.default_rng(1)
     samples = [rng.permutation(235)[:20] for _ in range(400)]
     assert 0.05 < np.mean([lesson.names.warns(INCOME[r], FOOD[r]) for r in samples]) < 0.15
-    assert lesson.says("with 20 rows, the check misses Engel's fan about nine times in ten")
+    assert lesson.says("With 20 rows, the check fails to find Engel's growing noise about nine")
     _, explorers = given(scratch, "numbers", {"x": T[:25], "y": rng.normal(size=25)})
     assert "No warning, but 25 rows can hide even a large fault" in captions(explorers)
 
