@@ -321,7 +321,7 @@ def test_the_formulas(lesson):
         | {r"P(\text{yes})": plain[1, 0], r"P(x_j \mid \text{yes})": plain[1, 1:]},
         r"\mu_c": {r"p(x \mid c)": stats.norm(3, 1.5).pdf(x), r"\mu_c": 3, r"\sigma": 1.5, "x": x},
         "w_0 =": {"w_0": names.w0, "w_1": names.w1, r"\sigma": names.sds[0, 0]}
-        | {"P(0)": 151 / 274, "P(1)": 123 / 274}
+        | {"P(c = 0)": 151 / 274, "P(c = 1)": 123 / 274}
         | {r"\mu_0": names.means[0, 0], r"\mu_1": names.means[1, 0]},
         r"\mu_0^2": {r"p(x \mid 1)": stats.norm(3, 1.5).pdf(x), r"\mu_1": 3, r"\sigma": 1.5, "x": x}
         | {r"p(x \mid 0)": stats.norm(-0.4, 1.5).pdf(x), r"\mu_0": -0.4},

@@ -211,7 +211,8 @@ def test_the_two_rules_choose_the_action_of_least_risk():
 
 
 def test_each_loss_is_beside_its_estimate():
-    pairs = [each.split(" → ") for each in entry("Best estimate", "08")[0].split(", ")]
+    listed = re.findall(r"the (\w+) for (\S+) loss", entry("Best estimate", "08")[0])
+    pairs = [(loss, estimate) for estimate, loss in listed]
     theta, posterior = np.arange(0.0025, 1, 0.005), stats.beta(2, 8)
     miss = abs(theta[:, None] - theta)
     costs = {"squared": miss**2, "absolute": miss, "all-or-nothing": miss > 0}

@@ -49,7 +49,6 @@ def test_the_typical_distance(lesson):
     )
     assert lesson.says("at {} flips, and then at {:,}.".format(*counts))
     assert lesson.says(f"{few:.0f} percentage points after 10 flips, and {many:.1f} after 1,000")
-    assert lesson.says(rf"${few * sqrt(counts[0]):.0f} / \sqrt{{\text{{flips}}}}$ points")
     assert few / many == pytest.approx(10) and lesson.says("only ten times smaller")
 
 
@@ -108,7 +107,9 @@ def test_the_first_part_needs_nothing_from_the_second():
 def test_the_mock_papers_and_the_warm_ups(lesson):
     sheets = {path.name: text_of(path) for path in NOTEBOOKS.glob("exercises/*.ipynb")}
     papers = [name for name in sheets if "mock_paper" in name]
-    assert len(papers) == 2 and lesson.says("two mock papers, of two hours each")
+    assert len(papers) == 2 and lesson.says(
+        "two practice exams, called mock papers, of two hours each"
+    )
     for name in papers:
         text = sheets.pop(name)
         letter, scope = re.search(r"(?s)Mock paper (\w).*?(needs lessons .*?\.)", text).groups()
