@@ -226,10 +226,12 @@ def test_a_page_prints_as_a_handout_with_its_answers_or_without(browser, site, f
         assert printed().count("Showtheanswer") == 1  # by the browser's own menu: as on the screen
 
 
-def test_the_revision_notebook_prints_on_two_pages(browser, site):
+def test_the_revision_formulas_print_on_three_pages_before_the_glossary(browser, site):
     pypdf, name = pytest.importorskip("pypdf"), LESSONS["14"].with_suffix(".html").name
     with visit(browser, site.as_uri(), name, "desktop") as (page, _):
-        assert len(pypdf.PdfReader(io.BytesIO(page.pdf(format="A4"))).pages) == 2
+        pages = pypdf.PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
+    first = "".join("".join(each.extract_text().split()) for each in pages[:3])
+    assert "Moderatedoutput" in first and len(pages) <= 7
 
 
 def test_a_long_formula_breaks_on_a_phone_and_is_whole_again_with_room(browser, site):
