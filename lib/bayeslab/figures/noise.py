@@ -121,7 +121,7 @@ def over_slopes(
     )
 
 
-def lines_around(first: ArrayLike, second: Floats, height: float, width: float) -> Floats:
+def lines_around(first: Floats, second: Floats, height: float, width: float) -> Floats:
     """Random lines near these two, as (intercepts, slopes), each a column."""
     offsets = np.random.default_rng(3).normal(0, [height / 2, height / width], (40, 2))
     return np.vstack([offsets + first, offsets + second]).T[..., None]
