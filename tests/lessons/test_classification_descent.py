@@ -86,8 +86,8 @@ def test_the_race(lesson, names):
     assert (inputs @ path[-1][7] < 0).all() and lesson.says(
         f"needs {max(quick)} steps at the worst. Squared error needs {slow[last]} at a steepness "
         f"of {last + 1}, and from {last + 2} upwards it has not arrived after {len(path) - 1}. "
-        f"At 8 it stops improving at {curves[loss][7, -1]} mistakes. It calls every bird an "
-        f"Adélie, and it is so sure that the {y.sum()} Chinstraps"
+        f"At 8 it stays at {curves[loss][7, -1]} mistakes for a long time. It calls every bird "
+        f"an Adélie, and it is so sure that the {y.sum()} Chinstraps"
     )
 
 

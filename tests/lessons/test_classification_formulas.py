@@ -36,7 +36,7 @@ def test_the_formulas(lesson, names):
     rivals = expit(np.linspace(-3, 1, 41)[:, None] + z)  # a row for each intercept
     proof = {r"h_\text{ML}": stats.bernoulli.logpmf(y, rivals).sum(axis=1).argmax(), "y_i": y}
     proof |= {r"\arg\max_h": np.argmax, r"\arg\min_h -": lambda sums: np.argmin(-sums)}
-    proof |= {"p_i": rivals, r"\log a^b c^d = b \log a + d \log c": None}
+    proof |= {"p_i": rivals, r"\log (a^b c^d) = b \log a + d \log c": None}
     rows = {r"\mathbf{x}_i": inputs.T, **examples}
     slopes = optimize.approx_fprime(w, entropy, 1e-7, inputs, y)
     squared = optimize.approx_fprime(w, lambda w: ((expit(inputs @ w) - y) ** 2).sum() / 2, 1e-7)

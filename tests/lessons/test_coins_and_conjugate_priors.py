@@ -31,7 +31,7 @@ def factor(k, m=M, a=1, b=1):
 
 def test_the_euro_coin(lesson):
     names = lesson.names
-    assert lesson.says(f"spun {names.heads + names.tails} times, and lands heads {names.heads}")
+    assert lesson.says(f"flipped {names.heads + names.tails} times, and lands heads {names.heads}")
     assert "Beta({}, {})".format(*EURO.args) in lesson.step("def log_B").printed
     assert lesson.says(f"heads with probability **{EURO.mean():.4f}**")
     assert (names.low, names.high) == pytest.approx(EURO.interval(0.95), abs=1e-5)
@@ -138,7 +138,8 @@ def test_each_loss_asks_for_its_estimate(lesson, loss):
     density = lesson.plotted(picture, "posterior", **THETA)
     assert density.y == pytest.approx(SKEWED.pdf(density.x))
     found = curve.x[curve.y.argmin()]
-    assert lesson.says(f"{loss.replace(' ', '-')} loss asks for the **{name}**, {found:g}.")
+    assert lesson.says(f"the **{name}**, {found:g}.")
+    assert lesson.says(f"For the {loss.replace(' ', '-')} loss,")
     assert found == pytest.approx(best, abs=0.0025)
     assert lesson.caption("report", loss=loss, estimate=0.3) == (
         f"If you report 0.300, your expected loss is {expected(0.3):.4f}. "
@@ -179,7 +180,10 @@ def test_what_each_model_expected(lesson, k, a, b):
 
 def test_how_strong_the_case_for_bias_can_be(lesson):
     even, tenfold = (next(k for k in range(K, M) if factor(k) > least) for least in (1, 10))
-    assert lesson.says(f"wins from {even} heads, and by ten to one from {tenfold}")
+    assert lesson.says(f"at least {even} heads, and by ten to one with at least {tenfold}")
+    assert float(factor(M - even) / factor(even)) == pytest.approx(1)  # the same holds for tails
+    assert lesson.says(f'$B(4, 1) = 1/{1 / B(4, 1):.0f}$, and "fair" has $1/{2**3}$')
+    assert lesson.says(f'Bayes factor for "biased" is {float(factor(3, 3)):g}.')
     factors = {a: float(factor(K, M, a, a)) for a in lesson.explorers[1].controls["a"].values}
     best = max(factors, key=factors.get)
     assert lesson.says(f"only about {factors[best]:.1f} to 1, near $a = b = {best}$")

@@ -60,6 +60,7 @@ def test_the_simulated_error_rates_match_an_enumeration(lesson):
         lesson,
         "with five, it is wrong {:.0%} of the time, MAP {:.0%} and Gibbs {:.0%}".format(*five),
         f"now {rules.shape[1]} long", f"with probability {n.flip}.", f"noise of {n.flip:.0%}",
+        f"probability {n.flip} in place of {1 - n.flip}", f"likelihood by {1 / n.flip - 1:.0f}.",
         f"over {n.trial.__defaults__[0]:,} problems",
     )  # fmt: skip
 
@@ -255,10 +256,9 @@ def test_what_the_evidence_says(lesson):
         f"Degree {last} fits them better than degree {best} does",
         f"Degree {np.diff(n.fit[:4]).argmin() + 2} hardly improves the fit",
         f"Degree {np.diff(logs).argmax() + 2} improves the fit by far more",
-        f"**A.** Degree {last}", f"**B.** Degree {best}, by a factor of about 2",
-        f"**C.** Degree {best}, by a factor of over a billion",
+        f"**A.** Degree {last}", f"**C.** Degree {best}",
         f"Degree {last} has the higher *best*",
-        f"degree {low} is too narrow, degree {high} is too wide, and degree {middle} has the",
+        f"degree {low} is too narrow, that of degree {high} is too wide, and degree {middle} has",
         f"sd from {n.prior_sd} to {n.prior_sd / 10}",
         f"Occam factor by about {costs.min():.0f} or {costs.max():.0f}",
         f"degree {best} against {last}, the log of the Bayes factor is "
@@ -288,9 +288,9 @@ def test_how_often_each_method_picks_the_cubic(lesson):
     assert_all(
         lesson,
         f"about {by_validation:.0f} times in 10",
-        f"about {min(by_evidence, by_length):.0f} times or more",
+        f"about {min(by_evidence, by_length):.0f} times in 10, or more",
         f"prefers degree {n.held_out.argmin() + 1}, "
-        f"by only {1 - n.held_out.min() / n.held_out[2]:.0%}",
+        f"whose held-out error is only {1 - n.held_out.min() / n.held_out[2]:.0%} below",
         f"degree 20 its error is {n.ml_held_out[19]:.1f}, and MAP's is {n.held_out[19]:.3f}",
     )  # fmt: skip
 
@@ -304,11 +304,12 @@ def test_the_answers_about_the_width(lesson):
     assert_all(
         lesson,
         "degrees {} and {} are below".format(*hidden), f"the {len(usual)} degrees",
-        "from 1 to 10 to 100", "sd of 100, and go down to 10 examples", "sd of 100 says",
+        "to 1, then 10, then 100", "sd of 100, and go down to 10 examples", "sd of 100 says",
         f"\\log 10 = {np.log(10):.1f}",
-        f"the slope gets {'steeper' if np.diff(logs(100) - logs(10))[2] < 0 else 'flatter'}",
+        f"the curve falls {'faster' if np.diff(logs(100) - logs(10))[2] < 0 else 'slower'}",
         f"loses {logs(10)[2] - logs(100)[2]:.1f} between 10 and 100",
-        f"Degree {few.argmax() + 1}, with {few.max():.0%}",
-        f"Degree {narrow.argmax() + 1}, but with only {special.softmax(narrow).max():.0%}",
+        f"Degree {few.argmax() + 1}, with posterior probability {few.max():.0%}",
+        f"Degree {narrow.argmax() + 1}, but with probability "
+        f"only {special.softmax(narrow).max():.0%}",
         f"from {usual.max():.1f} to −{-narrow.max():.1f}",
     )  # fmt: skip

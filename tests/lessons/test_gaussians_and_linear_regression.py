@@ -125,7 +125,9 @@ def test_two_classes(lesson, first, second):
         assert (cloud.x.mean(), cloud.y.mean()) == approx(each.mean, abs=0.35)
         assert np.corrcoef(cloud.x, cloud.y)[0, 1] == approx(each.cov[0, 1], abs=0.3)
         assert_holds_95(picture.panels[0].marks[2 * k + 1], each.mean, each.cov)
-    rule, naive = (lesson.plotted(picture, name, **axes) for name in ("Bayes rule", "naive Bayes"))
+    rule, naive = (
+        lesson.plotted(picture, name, **axes) for name in ("Bayes decision rule", "naive Bayes")
+    )
     on_rule = np.column_stack([rule.x, rule.y])[np.isfinite(rule.x)]
     assert classes[0].logpdf(on_rule) == approx(classes[1].logpdf(on_rule), abs=0.01)
     assert np.nanmax(abs(naive.x)) < 1e-9
@@ -133,9 +135,21 @@ def test_two_classes(lesson, first, second):
     draws = [each.rvs(200_000) for each in classes]
     wrong = [classes[1 - k].logpdf(draws[k]) > classes[k].logpdf(draws[k]) for k in (0, 1)]
     caption = lesson.caption("two_classes", first=first, second=second)
-    shown = re.fullmatch(r"The Bayes rule's .* is (.*)%\. That of naive Bayes is (.*)%\.", caption)
+    shown = re.fullmatch(
+        r"The Bayes decision .* is (.*)%\. That of naive Bayes is (.*)%\.", caption
+    )
     assert float(shown[1]) / 100 == approx(np.mean(wrong), abs=0.002)
     assert shown[2] == f"{100 * stats.norm.sf(1):.1f}"
+
+
+@pytest.mark.parametrize("correlation", [0.5, -0.8])
+def test_opposite_correlations_give_two_straight_lines(lesson, correlation):
+    picture = lesson.view("two_classes", first=correlation, second=-correlation)
+    rule = lesson.plotted(picture, "Bayes decision rule", across="first", up="second")
+    upright, level = abs(rule.x), abs(rule.y - 1 / correlation)
+    assert np.nanmax(np.minimum(upright, level)) < 0.05
+    assert min(np.nanmax(upright), np.nanmax(level)) > 2
+    assert lesson.says("opposite correlations give two straight lines that cross")
 
 
 def check_weight_space(lesson, seen, added=()):

@@ -49,7 +49,14 @@ def test_the_covariance_and_the_determinant(lesson):
     assert lesson.says(rf"\sqrt{{\det\Sigma}} = {determinant**0.5:.0f}$")
     outline = mark(lesson.view("two_arrows", first=(3, -2)), "prior", 1)
     (a, b), (c, d) = lesson.explorers[0].values.values()
-    assert lesson.says(rf"${a:g} \times {b:g} + {c:g} \times {d:g} = {weather[0, 1]}$")
+    assert c == 0
+    assert_all(
+        lesson,
+        f"$({a:g}, {b:g})$ and $({c:g}, {d:g})$, so $x_1 = {a:g}z_1$",
+        f"$x_2 = {b:g}z_1 + {d:g}z_2$", f"$x_1 x_2 = {a * b:g}z_1^2 + {a * d:g}z_1 z_2$",
+        f"is {stats.norm.var():g} and that of $z_1 z_2$ is 0, so the covariance is {weather[0, 1]}",
+        f"$z_1 = e_1/{a:g}$ and $z_2 = e_2/{d:g} - e_1/{a * d / b:g}$",
+    )  # fmt: skip
     assert np.polyfit(outline.x, outline.y, 1)[0] < 0
     assert lesson.says("The covariance is negative when the ellipse slopes down")
 
@@ -61,7 +68,7 @@ def test_the_density(lesson):
     density = {"p(x_1, x_2)": ANY.pdf(ANY.mean + e), DET: np.linalg.det(ANY.cov)}
     assert lesson.formula_holds("p(x_1, x_2)", at | density)
     assert lesson.formula_holds(r"\frac{e_1^2}", at)
-    round_cloud = r"e^{-(z_1^2 + z_2^2)/2} / (2\pi)"
+    round_cloud = r"\exp(-(z_1^2 + z_2^2)/2) / (2\pi)"
     assert lesson.says(round_cloud)
     assert formulas.holds(
         f"p = {round_cloud}", {"p": stats.norm.pdf(z).prod(), "z_1": z[0], "z_2": z[1]}
@@ -214,6 +221,8 @@ def test_two_correlated_classes(lesson):
 
 
 def test_the_answers_about_weight_space(lesson):
+    left, right = lesson.names.legendre(np.array([0, 3]), 1)[:, 1]
+    assert lesson.says(f"rises steadily from −{-left:g} to {right:g}.")
     x, y = lesson.names.line_x, lesson.names.line_y
     three, few, many = (MODEL.given(np.eye(2), x[:m], y[:m])[1] for m in (3, 5, 20))
     mean = MODEL.given(np.eye(2), x[:3], y[:3])[0]

@@ -99,7 +99,7 @@ def test_the_prior_tames_degree_25(lesson, n):
         f"degree {n.big_degree} gave",
         f"keep degree {n.big_degree}",
         f"**The answer is C.** Here it becomes about {round(before / after, -1):.0f} times smaller",
-        f"{true_w @ true_w:.3f} for the true function, and {ml_w @ ml_w:.1f} for ML",
+        f"add up to {true_w @ true_w:.3f}, against {ml_w @ ml_w:.1f} for ML",
         f"Set the degree to {np.flatnonzero(abs(true_w) > 1e-6)[-1]}.",
         f"cannot have area {stats.norm.cdf(np.inf):g}",
         f"between −{-n.on_grid.min():g} and {n.on_grid.max():g}",

@@ -167,7 +167,8 @@ def classes(
             Axis("second measurement x₂", _UP[0], _UP[-1]),
             *clouds,
             marks.contours(_ACROSS, _UP, naive_log_odds, 0, "other", "naive Bayes", width=3),
-            marks.contours(_ACROSS, _UP, log_odds, 0, "posterior", "Bayes rule"),
+            marks.contours(_ACROSS, _UP, log_odds, 0, "posterior", "Bayes decision rule"),
         ),
-        caption=f"The Bayes rule's error rate is {best:.1%}. That of naive Bayes is {naive:.1%}.",
+        caption=f"The Bayes decision rule's error rate is {best:.1%}. "
+        f"That of naive Bayes is {naive:.1%}.",
     )
