@@ -85,8 +85,8 @@ def test_an_example_anywhere_in_the_gap_pinches_the_band_there_and_not_at_the_en
         assert sd[at] < min(0.2, 0.8 * before[at])
         assert (sd / before)[abs(names.xs) > 2.5].min() > 0.99
         assert sd == pytest.approx(same) and high[at] > low[at] + 2
-    assert lesson.says("the sd falls below the noise's 0.2, but the ends hardly change")
-    assert lesson.says("label moves the curve and not the width")
+    assert lesson.says("falls below the noise sd, 0.2. At the ends, the band hardly changes")
+    assert lesson.says("moves the curve, but does not change the width")
 
 
 def test_retraining_would_let_the_label_change_the_width(lesson, names):
