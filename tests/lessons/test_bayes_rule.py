@@ -74,6 +74,7 @@ def test_the_prose(lesson):
         f"finds {count[round(ill - caught)]} more ill people and leaves all {alarms:g} false",
         f"and the posterior is {chance(clear=1):.0%}",
         f"at a prevalence of about {even:.0%}.",
+        f"marks that level, {chance(1, 0, even):.0%}.",
         "of whom 20% are ill",
         f"the probability of being ill is {chance(prevalence='0.2'):.2%}",
         f"gave about {one:.0%}. The patient",
@@ -94,6 +95,7 @@ def test_the_prose(lesson):
         f"*anyone's* odds by ${hit} / {alarm:g} = {up:.2f}$",
         f"prior odds are 1 to {up:.2f}. That is one ill person in every {1 / even:.2f},",
         f"a prevalence of {even:.2%}.",
+        f"posterior odds are 1 to {1 / chance(1, 0, even) - 1:.0f} when",
         f"(likelihood {hit} against {alarm:g})",
         f"(posterior {1 - one:.2f} against {one:.2f})",
         f"result, MAP and ML {'disagree' if one < 0.5 < 1 - even else 'agree'}.",
@@ -110,7 +112,8 @@ def test_the_prose(lesson):
         f"the probability at {chance(1, 1):.2%}, below the prior of {rare:.1%}",
         f"Say that {trait:.1%} of healthy",
         f"The other {1 - trait:.1%} get",
-        f"total to {alarm:.0%}: ${alarm - trait:g} / {1 - trait:g}$, or {slip:.2%}",
+        f"must cause the remaining {alarm - trait:.1%},",
+        f"in this group is ${alarm - trait:g} / {1 - trait:g}$, or {slip:.2%}",
         f"two positive results gave {two:.0%}.",
         f"**A.** About {1 / round(1 / fooled[2]):.0%} - **B.** About {(one + two) / 2:.0%}",
         f"**C.** About {two - 0.05:.0%}",
@@ -182,7 +185,7 @@ def assert_right(lesson):
         lesson.plotted(town, k, across="one person", up="").x.size for k in n.hypotheses
     ]
     assert town.alt.endswith("{:,} are ill and {:,} are healthy.".format(*counts))
-    words = f"{sum(counts):,} test positive\n{n.people - sum(counts):,} (grey) do not"
+    words = f"{sum(counts):,} (coloured) test positive\n{n.people - sum(counts):,} (grey) do not"
     assert town.panels[0].marks[-1].options["words"].startswith(words)
 
     assert n.standard_error == approx((one * (1 - one) / n.is_positive.sum()) ** 0.5)

@@ -79,10 +79,10 @@ def test_steady_against_erratic(lesson, names):
     lists = [", ".join(map(str, each)) for each in (steady, erratic)]
     for words in (
         f"**Steady** has the residuals {lists[0]}",
-        f"**Erratic** has the residuals {lists[1]}",
+        f"**Erratic** (which means irregular) has the residuals {lists[1]}",
         f"Steady (residuals {lists[0]}) or Erratic ({lists[1]})",
-        f"Squared residuals favour Steady, by {steady @ steady} to {erratic @ erratic}",
-        f"Absolute residuals favour Erratic, by {erratic.sum()} to {steady.sum()}",
+        f"Steady has the smaller sum of squares: {steady @ steady} against {erratic @ erratic}",
+        f"Erratic has the smaller sum of absolute values: {erratic.sum()} against {steady.sum()}",
         f"favours Steady by about {round(ratio('Gaussian', 0.5), -3):,.0f} to 1, since a residual "
         f"of {erratic[3]} is { {6: 'six'}[erratic[3] / 0.5] } sds",
         "Laplace noise favours Erratic",

@@ -45,8 +45,8 @@ def test_the_prose(lesson):
         f"At degree {degrees[np.argmin(np.divide(n.test, n.training))]} the test error",
         f"by chance: {n.m} examples",
         rf"\sigma^2 = {n.noise_sd**2:g}$",
-        f"degree {opening} (green) or {n.true_degree}? "
-        f"And with {lesson.explorers[0].controls['m'].values[-1]} examples",
+        f"degree {opening} (green) or degree {n.true_degree}? "
+        f"Try again with {lesson.explorers[0].controls['m'].values[-1]} examples",
         f"slide to degree {lesson.explorers[0].controls['degree'].values[0]} and press",
         f"Degree {opening} follows the pink example",
         f"true function, of degree {true}:",
@@ -54,7 +54,10 @@ def test_the_prose(lesson):
         f"They do this {len(n.q)} times",
         rf"choose {n.target_m} examples, uniform on ${list(n.target_ends)}$, with",
         rf"with $\sigma = {n.target_sd}$.**",
-        f"true function has degree {true}. Which degree will typically predict best?",
+        f"true function has degree {true}, but on this range $x^{{{true}}}$ and $x^{best}$ have",
+        f"With {n.target_m} noisy examples, which degree will typically predict best?",
+        f"We fit our {n.m} examples",
+        f"We use the $f$ of degree {true},",
         f"**A.** Degree {best}\n- **B.** Degree {true}\n- **C.** Degree 14",
         f"The best is degree {best}, with {second} close behind",
         f"all {n.q.size:,} fits",
@@ -78,13 +81,21 @@ def test_the_prose(lesson):
         f"the {len(n.xs)} samples of the experiment",
         f"At degree {n.max_degree} the median is about {np.median(last):.0f} and the mean is about",
         f"about {last.mean() / 1e6:.0f} million",
-        rf"same {n.sparse_m} evenly spaced inputs, redraw the noise ($\sigma = {n.sparse_sd}$)",
+        rf"fix {n.sparse_m} evenly spaced inputs. We draw new noise ($\sigma = {n.sparse_sd}$)",
         f"`e+{int(np.log10(last.mean())):02}` as",
         f"makes up {last.max() / last.sum():.0%}",
         f"another {len(last)} repeats",
     ]
     assert [words for words in phrases if not lesson.says(words)] == []
     np.testing.assert_allclose(mark(flat, "average fit").y, mark(flat, "truth").y, atol=1e-9)
+
+
+def test_lower_powers_imitate_higher_ones(lesson):
+    n, x = lesson.names, np.linspace(-1, 1, 201)
+    assert np.corrcoef(x**10, x**8)[0, 1] > 0.99 and lesson.says("have similar shapes")
+    left_over = n.target(x) - np.polyval(np.polyfit(x, n.target(x), 3), x)
+    assert np.mean(left_over**2) < n.target_sd**2 / n.target_m  # the variance of one more weight
+    assert lesson.says("a cubic imitates all of $f$ there very closely")
 
 
 def test_noise_and_examples_move_only_the_variance(lesson):
@@ -115,7 +126,7 @@ def test_degree_3_hardly_moves_while_degree_20_swings(lesson, stray):
     x, flexible, stiff = swings(lesson, at)
     assert np.interp(at, x, flexible) > 0.45 and flexible[abs(x - at) > 0.1].max() > 3 * stiff.max()
     assert stray or flexible[abs(x - at) > 1].max() > 1  # further than the hand, and far from it
-    assert lesson.says("and swings elsewhere too (widely, for the example we chose)")
+    assert lesson.says("For the example that we chose, it moves a lot there")
     assert round(stiff.max(), 1) == 0.1 and lesson.says(
         "Degree 3 moves a tenth as far as the example"
     )

@@ -258,7 +258,7 @@ def test_wrong_labels(lesson, values):
     assert lesson.caption("wrong_labels", **setting) == assert_wrong_labels(lesson, **setting)
 
 
-def assert_the_slug_and_the_repair(lesson):
+def assert_the_wrong_label_and_the_repair(lesson):
     ground = Ground(lesson, lesson.view("wrong_labels"))
     left = len(ground.alive)
     assert lesson.step("eaten = ").printed == (
@@ -273,8 +273,8 @@ def assert_the_slug_and_the_repair(lesson):
     assert columns["mistakes"] == [ground.wrong[box] for box in boxes]
 
 
-def test_the_slug_and_the_repair(lesson):
-    assert_the_slug_and_the_repair(lesson)
+def test_the_wrong_label_and_the_repair(lesson):
+    assert_the_wrong_label_and_the_repair(lesson)
     assert lesson.view("wrong_labels", flip_rate=0).panels[1].marks[-1].kind == "message"
 
 
@@ -292,7 +292,7 @@ def assert_ml_and_map(lesson, **setting):
         [bars.x[1], bars.y[1]], [range(5), [max(map(posterior.get, g)) for g in groups]]
     )
     written = [each.options["words"] for each in picture.panels[1].marks[:5]]
-    assert written == [f"{min(map(ground.wrong.get, group))}\nwrong" for group in groups]
+    assert written == [f"{min(map(ground.wrong.get, group))}" for group in groups]
     return " ".join(
         f"{name}: conditions {ground.conditions(box)}, mistakes {ground.wrong[box]}."
         for name, box in (("ML", ground.box("ML")), ("MAP", ground.box("MAP")))
@@ -307,7 +307,7 @@ def test_ml_and_map(lesson, values):
 
 def assert_follows_its_givens(lesson):
     assert_the_first_survivors(lesson)
-    assert_the_slug_and_the_repair(lesson)
+    assert_the_wrong_label_and_the_repair(lesson)
     assert_wrong_labels(lesson)
     assert_ml_and_map(lesson)
 

@@ -159,7 +159,7 @@ def test_too_much_trust_is_often_sure_and_wrong(lesson):
         f"the true rate, {flips / n.many:.0%},",
         f"assumes {least:.1%} is {'lucky' if bold[0][0] == bold[0][1] else 'wrong'} in the first",
         f"it is {bold[1][1]}% sure of a *wrong*",
-        f"true rate gives {wary[1][1]}%",
+        f"true rate gives that rectangle only {wary[1][1]}%",
         f"Assuming {least:.1%} leaves you very sure",
         f"and wrong in about one sample in {WORDS[round(1 / fooled)]}",
     )

@@ -98,9 +98,12 @@ def town(caught: int, missed: int, false_alarms: int, cleared: int) -> Panel:
         [1, 0, 2], [caught, false_alarms, people - flagged]
     )
     grid, across, down = kinds.reshape(rows, wide)[::-1], np.r_[0:wide:5], np.r_[rows:0:-5]
-    words = f"{flagged:,} test positive\n{people - flagged:,} (grey) do not, {missed:,} of them ill"
+    words = (
+        f"{flagged:,} (coloured) test positive\n"
+        f"{people - flagged:,} (grey) do not, {missed:,} of them ill"
+    )
     return Panel(
-        Axis("each block of the grid is 25 people", 0, wide, ticks=[]),
+        Axis("each square of the grid is 25 people", 0, wide, ticks=[]),
         Axis("", 0, rows, ticks=[]),
         marks.shade(grid == 2, "faint", smooth=False, strength=1),
         marks.shade(

@@ -182,7 +182,8 @@ def fit_against_simplicity(conditions: NDArray, mistakes: NDArray, posterior: Fl
     return Panel(
         Axis("conditions in the rule", -0.6, levels[-1] + 0.6, ticks=levels.tolist()),
         Axis("posterior of the best such rule", 0, 1.2, percent=True, ticks=[0, 0.5, 1]),
-        *(marks.text(at, 1.11, f"{fewest[at]}\nwrong") for at in levels),
+        *(marks.text(at, 1.05, f"{fewest[at]}") for at in levels),
+        marks.text(levels.mean(), 1.14, "mistakes of each rule"),
         marks.bars(levels, best, "posterior"),
         title="Fit against simplicity",
     )
