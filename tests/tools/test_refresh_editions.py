@@ -105,7 +105,7 @@ def test_no_shipped_lesson_has_a_stale_number_and_each_would_notice_one(path):
     silenced.metadata[stale_numbers.MEMORY] = memory
     silenced.cells = [cell for cell in silenced.cells if cell.cell_type == "markdown"]
     noticed = stale_numbers.review(silenced, [stale_numbers.remembered(silenced)])[0]
-    assert noticed or silenced.cells == lesson.cells  # the revision pages have no code
+    assert noticed or path.stem[3:] in ("start_here", "revision")  # these quote no output
 
 
 def test_a_lesson_from_before_the_memory_is_compared_with_the_courses(refresh, monkeypatch):
