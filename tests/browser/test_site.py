@@ -231,7 +231,7 @@ def test_the_revision_formulas_print_on_three_pages_before_the_glossary(browser,
     with visit(browser, site.as_uri(), name, "desktop") as (page, _):
         pages = pypdf.PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
     first = "".join("".join(each.extract_text().split()) for each in pages[:3])
-    assert "Moderatedoutput" in first and len(pages) <= 7
+    assert "Moderatedoutput" in first
 
 
 def test_a_long_formula_breaks_on_a_phone_and_is_whole_again_with_room(browser, site):

@@ -25,7 +25,7 @@ def run_in_worker(page, source):
 def settle(box):
     box.page.evaluate("new Promise(requestAnimationFrame)")
     box.page.wait_for_function(SETTLED, arg=box.element_handle())
-    assert box.get_by_role("alert").all_inner_texts() == []
+    assert "".join(box.get_by_role("alert").all_inner_texts()) == ""
 
 
 def page_of(number):

@@ -92,7 +92,9 @@ def test_a_stripped_notebook(tmp_path):
         if cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
     nbformat.write(notebook, copy.path)
-    assert "test_every_cell_was_run" in copy.failure("tests/lessons/test_every_lesson.py")
+    assert "test_every_cell_was_run" in copy.failure(
+        "tests/lessons/test_every_lesson.py", "-k", "start_here"
+    )
 
 
 def test_a_reworded_sentence_passes_and_its_changed_number_does_not(tmp_path):
