@@ -37,6 +37,9 @@ def test_work_that_0_2_stored_opens_whole(student, small_sites, renamed):
     page.goto(f"{server.home}/running.html")
     fill_store_as_0_2_did(page)
     places = {SHEET: RENAMED_SHEET, LESSON: "02_two.ipynb"} if renamed else {SHEET: SHEET}
+    for _ in range(3):  # every visit looks for work to move, and must not move it back
+        _, lesson = from_page(context, f"{server.home}/{places.get(LESSON, LESSON)[:-6]}.html")
+        assert sources_in(lesson) == sources_in(OLD_FILES[LESSON]["content"])
     for old, new in places.items():
         tab, then = follow_link(context, server.home, new), OLD_FILES[old]["content"]
         assert (tab.path(), tab.sources()) == (new, sources_in(then))

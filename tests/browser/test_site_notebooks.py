@@ -127,7 +127,8 @@ def test_a_still_picture_fits_its_cell(lesson):
     lesson.select(len(lesson.sources()) - 1)
     lesson.command("notebook:insert-cell-below")
     last = len(lesson.sources()) - 1
-    lesson.type_over(last, 'Picture(Panel(Axis("x"), Axis("y"), marks.points(1, 2)))')
+    source = 'from bayeslab import *\nPicture(Panel(Axis("x"), Axis("y"), marks.points(1, 2)))'
+    lesson.type_over(last, source)
     lesson.command("notebook:run-cell")
     output = lesson.select(last).locator(".jp-RenderedSVG")
     output.locator("img, svg").first.wait_for()

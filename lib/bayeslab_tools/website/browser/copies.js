@@ -36,6 +36,15 @@ async function settle(course) {
       ({ path, entry }) =>
         entry && path !== entry.path && entry.former_paths.includes(path),
     );
+    // A lesson from version 0.2 is known only by its name, which it is about to lose.
+    for (const { path, entry } of moving) {
+      const record = await files.get(path);
+      const content = notebookIn(record);
+      const label = content.metadata?.bayeslab;
+      if (label?.id || label?.sheet) continue;
+      content.metadata = { ...content.metadata, bayeslab: { ...label, id: entry.id } };
+      await files.put(path, { ...record, format: "json", content });
+    }
     // All step aside first, since two notebooks may have changed places.
     for (const copy of moving) copy.path = await files.moveAside(copy.path);
     for (const copy of held.filter((each) => !moving.includes(each))) {
