@@ -180,3 +180,12 @@ def test_it_serves_the_copy_behind_a_token_with_no_environment_on_the_path(tmp_p
     finally:
         server.terminate()
         server.wait(120)
+
+
+@pytest.mark.slow
+def test_a_folder_whose_name_the_output_cannot_spell(course, tmp_path):
+    command = [sys.executable, "-m", "bayeslab", "start", "Łukasz", "--from", course, "--copy-only"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
+    assert done.returncode == 0 and b"ukasz" in done.stdout
+    assert contents.notebooks(tmp_path / "Łukasz")
