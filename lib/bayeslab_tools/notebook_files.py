@@ -1,7 +1,6 @@
 """Find, read and write notebooks, in a normal form that gives no needless diff."""
 
 import glob
-import hashlib
 import itertools
 import shutil
 from pathlib import Path
@@ -11,6 +10,7 @@ import psutil
 from nbformat import NotebookNode
 
 from bayeslab_data import writing
+from bayeslab_tools import edits
 from bayeslab_tools.errors import CourseError
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -43,7 +43,7 @@ def normalise(notebook: NotebookNode) -> None:
     notebook.metadata.language_info = nbformat.from_dict({"name": "python"})
     for position, cell in enumerate(notebook.cells):
         if "id" not in cell:
-            cell.id = hashlib.sha256(f"{position} {cell.source}".encode()).hexdigest()[:8]
+            cell.id = edits.digest(f"{position} {cell.source}".encode(), 8)
         for key in PASSING_CELL_METADATA:
             cell.metadata.pop(key, None)
         if cell.metadata.get("slideshow", {}).get("slide_type") in ("-", ""):
