@@ -6,6 +6,7 @@ from pathlib import Path
 from bayeslab_tools.errors import CourseError
 
 PRIVATE = "private"  # nothing in a folder of this name is ever handed out
+SETTINGS = "course.toml"
 PARTS = ("exercises", "solutions", "data", "images", PRIVATE)
 _NOTEBOOK = re.compile(r"\d\d_(?!.*-Copy)[^.]*\.ipynb")
 _CLUTTER = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
@@ -62,5 +63,7 @@ def files(course: Path, *, solutions: bool) -> list[Path]:
         found += notebooks(course / "solutions")
     for folder in ("data", "images"):
         found += sorted(path for path in (course / folder).rglob("*") if path.is_file())
+    if (course / SETTINGS).is_file():
+        found.append(course / SETTINGS)
     names = (path.relative_to(course) for path in found)
     return [name for name in names if not is_withheld(name)]
