@@ -34,7 +34,7 @@ def read(course: Path) -> Settings:
     if not path.is_file():
         return Settings()
     try:
-        given = tomllib.loads(decode(path.read_bytes()))
+        given = tomllib.loads(decode(path.read_bytes()).text)
     except ValueError as error:
         raise CourseError(
             f'{path} cannot be read: {error}. Write each line like title = "Machine learning", '
