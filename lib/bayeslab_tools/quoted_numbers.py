@@ -40,6 +40,10 @@ class QuotedNumber:
     def end(self) -> int:
         return self.start + len(self.words)
 
+    @property
+    def significant_digits(self) -> int:
+        return len(self.value.normalize().as_tuple().digits)
+
     def is_among(self, shown: Iterable["QuotedNumber"]) -> bool:
         """Whether it is one of `shown`, or one of them rounded to no fewer than two digits.
 
@@ -80,3 +84,20 @@ def in_prose(markdown: str) -> list[QuotedNumber]:
     ]
     text = _MATHS.sub(lambda maths: _ALGEBRA.sub(blank, maths[0]), _POWER_OF_TEN.sub(blank, text))
     return sorted(powers + in_output(text), key=lambda number: number.start)
+
+
+def rewritten(quote: QuotedNumber, value: Decimal, *, exact: bool) -> str | None:
+    """`value` in the style of `quote`, and unless `exact`, about as roughly. None for a power."""
+    match = _NUMBER.fullmatch(quote.words)
+    if not match or match["exponent"] or match["power"]:
+        return None
+    if quote.value >= 0:
+        value = abs(value)  # prose may give a number's size without its sign
+    if match["percent"]:
+        value = value.scaleb(2)
+    known = max(0, -int((value.normalize() if exact else value).as_tuple().exponent))
+    quoted = len(match["decimals"] or ".") - 1
+    places = known if exact else min(known, max(quoted, 1 - value.adjusted()))
+    comma = re.search(r"\D+", match["digits"])
+    words = f"{value:,.{places}f}".replace(",", comma[0] if comma else "")
+    return words.replace("-", match["minus"] or "-") + (match["percent"] or "")

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from bayeslab_tools import identity, kernel, notebook_files, stale_numbers
+from bayeslab_tools import identity, kernel, notebook_files
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents, copy_record, outgoing
+from bayeslab_tools.number_review import NumberReview
 from bayeslab_tools.sheets import exercise_ids, generate, keys, outline
 
 _FOLDERS = (".", "solutions", f"{contents.PRIVATE}/solutions")
@@ -24,6 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="NOTEBOOK",
         help="a notebook, or a folder of them (default: notebooks/, or else this folder's course)",
+    )
+    parser.add_argument(
+        "--apply-numbers",
+        action="store_true",
+        help="write the new values of stale numbers into the text, and keep a copy of the old text",
     )
     parser.add_argument(
         "--accept-numbers",
@@ -81,8 +87,7 @@ def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
     notebook = notebook_files.read(path)
     before = path.read_bytes()
     sheet_path = _sheet_path(path)
-    earlier = [] if args.accept_numbers else _shown_earlier(notebook, path)
-    notebook.metadata.pop(stale_numbers.MEMORY, None)
+    numbers = NumberReview(notebook, path, is_solutions=bool(sheet_path))
     notebook_files.normalise(notebook)
     identity.stamp(notebook, Path(os.path.abspath(path)))
     new_deals = []
@@ -91,17 +96,17 @@ def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
         exercise_ids.stamp(notebook, outline.exercises(notebook))
         new_deals = keys.record(notebook, path, refuse_rounding=True)
         generate.label(notebook, path.stem)
-    rerun(notebook, path)
+    with numbers.watching():
+        rerun(notebook, path)
+    remarks = numbers.finish(apply=args.apply_numbers, accept=args.accept_numbers)
     if sheet_path:
         sheet = generate.sheet_from(notebook)
         sheet_path.parent.mkdir(exist_ok=True)
         rerun(copy.deepcopy(sheet), sheet_path)  # it must run, but is handed out unrun
-    # nbgrader hands a solutions notebook's metadata to the class, so it holds no right answer.
-    stale, memory = stale_numbers.review(notebook, earlier, only_stale=bool(sheet_path))
-    if memory:
-        notebook.metadata[stale_numbers.MEMORY] = memory
     if path.read_bytes() != before:
         raise CourseError(f"{path} was edited while it ran; refresh it again")
+    if numbers.has_rewritten:
+        remarks.append(f"The earlier text is kept as {notebook_files.keep_copy(path).name}.")
     outgoing.stamp(notebook)
     print(f": {_store(notebook, path)}")
     if sheet_path:
@@ -113,17 +118,8 @@ def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
             f"      Question {number} now gives other numbers or options. A student who has the "
             "earlier sheet is marked on what they saw."
         )
-    if stale:
-        print("      These still quote numbers that are no longer shown:", *stale, sep="\n        ")
-        print("      Correct them. If they are right, refresh with --accept-numbers.")
-
-
-def _shown_earlier(notebook: NotebookNode, path: Path) -> list[stale_numbers.Shown]:
-    earlier = [stale_numbers.remembered(notebook), stale_numbers.shown(notebook)]
-    shipped = notebook_files.course_folder() / path.name
-    if not earlier[0] and not _sheet_path(path) and shipped.is_file():  # an older copy of a lesson
-        earlier.append(stale_numbers.shown(notebook_files.read(shipped)))
-    return earlier
+    for remark in remarks:
+        print(f"      {remark}")
 
 
 def _sheet_path(path: Path) -> Path | None:

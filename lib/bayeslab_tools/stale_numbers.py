@@ -1,6 +1,6 @@
-"""Find the text cells and alt texts that quote a number which a notebook used to show.
+"""Find the numbers in a notebook's text that its code no longer gives, and their new values.
 
-The notebook's metadata remembers which cell showed each quoted number, since its stored outputs
+The notebook's metadata remembers where each quoted number was shown, since its stored outputs
 may already be the new ones.
 """
 
@@ -9,72 +9,149 @@ import io
 import re
 import tokenize
 from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 
 from nbformat import NotebookNode
 
-from bayeslab_tools.quoted_numbers import QuotedNumber, in_output, in_prose
+from bayeslab_tools import number_rules
+from bayeslab_tools.quoted_numbers import QuotedNumber, in_output, in_prose, rewritten
 
 MEMORY = "bayeslab_quoted"
-Shown = dict[str, list[QuotedNumber]]  # by the id of the code cell
+_GIVENS = "(givens)"  # a key of the memory that no cell's id can be
+# A number's place in its cell: "c3/5" is the third of five in the code, and "o3/5" in the output.
+Shown = dict[str, dict[str, QuotedNumber]]  # by the id of the code cell, and then by place
+
+
+@dataclass(frozen=True)
+class Finding:
+    cell: int
+    text: str  # the cell's source, or the alt text of one of its pictures
+    start: int
+    words: str
+    new_words: str | None = None
+    is_sure: bool = False  # or the quote may only look like the number that changed
+    is_stale: bool = True  # or no cell shows it, so nobody knows
 
 
 def shown(notebook: NotebookNode) -> Shown:
     """What each cell prints, and the numbers in its code, such as a lesson's givens."""
     cells = (cell for cell in notebook.cells if cell.cell_type == "code")
-    return {cell.get("id", ""): _printed(cell) + _literals(cell.source) for cell in cells}
-
-
-def remembered(notebook: NotebookNode) -> Shown:
     return {
-        id: [QuotedNumber(word, 0, Decimal(word)) for word in words.split()]
-        for id, words in notebook.metadata.get(MEMORY, {}).items()
+        cell.get("id", ""): _by_place("o", _printed(cell)) | _by_place("c", _literals(cell.source))
+        for cell in cells
     }
 
 
-def review(
-    notebook: NotebookNode, earlier: list[Shown], only_stale: bool = False
-) -> tuple[list[str], dict[str, str]]:
-    """A line for each stale text, and the notebook's new memory.
+def remembered(notebook: NotebookNode) -> Shown:
+    found: Shown = {}
+    for id, words in notebook.metadata.get(MEMORY, {}).items():
+        for at, word in enumerate(words.split() if id != _GIVENS else []):
+            value, _, place = word.partition("@")
+            found.setdefault(id, {})[f"{place}#{at}"] = QuotedNumber(value, 0, Decimal(value))
+    return found
 
-    A quote is taken to come from the nearest cell that shows it, or did.
+
+def review(
+    notebook: NotebookNode,
+    earlier: list[Shown],
+    values: number_rules.Values | None = None,
+    only_stale: bool = False,
+) -> tuple[list[Finding], dict[str, str]]:
+    """What is stale or cannot be checked, in the order of the text, and the new memory.
+
+    A quote with no rule is taken to come from the nearest cell that shows it, or did.
     """
-    now = shown(notebook)
+    now, findings = shown(notebook), list(_against_rules(notebook, values or {}))
     printed = [number for cell in notebook.cells for number in _printed(cell)]
     places = {cell.id: place for place, cell in enumerate(notebook.cells)}
-    lines: list[str] = []
-    memory: dict[str, set[Decimal]] = {}
-    for place, label, text in _texts(notebook):
-        stale = []
-        for quote in in_prose(text):
-            sources = [id for each in (now, *earlier) for id in each if quote.is_among(each[id])]
-            if not sources:
+    givens = _givens(notebook)
+    old_givens = notebook.metadata.get(MEMORY, {}).get(_GIVENS, givens) if earlier else givens
+    memory: dict[str, set[str]] = {}
+    for at, text, quote in _quotes(notebook, values or {}):
+        sources = [id for each in (now, *earlier) for id in each if _places(quote, each[id])]
+        if not sources:
+            if givens != old_givens:
+                findings.append(Finding(at, text, quote.start, quote.words, is_stale=False))
+            continue
+        source = min(sources, key=lambda id: abs(places.get(id, -len(places)) - at + 0.1))
+        here = now.get(source, {})
+        # A 3 or a 20 turns up elsewhere by chance. A longer number has only moved.
+        has_moved = quote.significant_digits > 2 and quote.is_among(printed)
+        # A remembered 0.010 stands for a shown 0.0104, and so does an equal 1%.
+        olds = [number for each in earlier for number in each.get(source, {}).values()]
+        twins = [quote, *(number for number in olds if number.value == quote.value)]
+        held = {place for twin in twins for place in _places(twin, here)}
+        if not held:
+            befores = (_places(quote, each.get(source, {})) for each in earlier)
+            held = next(filter(None, befores), set())
+            if not has_moved:
+                findings.append(_with_new_value(at, text, quote, held, now, source))
+            elif only_stale:
                 continue
-            source = min(sources, key=lambda id: abs(places.get(id, -len(places)) - place + 0.1))
-            # A 3 or a 20 turns up elsewhere by chance. A longer number has only moved.
-            has_moved = len(quote.value.normalize().as_tuple().digits) > 2 and quote.is_among(
-                printed
-            )
-            # A remembered 0.010 stands for a shown 0.0104, and so does an equal 1%.
-            equals = [n for each in earlier for n in each.get(source, []) if n.value == quote.value]
-            is_shown = any(number.is_among(now.get(source, [])) for number in [quote, *equals])
-            is_stale = not (has_moved or is_shown)
-            if is_stale:
-                stale.append(quote.words.replace("\\%", "%").replace("{,}", ","))
-            if is_stale or not only_stale:
-                memory.setdefault(source, set()).add(quote.value)
-        if stale:
-            opening = " ".join(text.split())[:40].rstrip()
-            lines.append(f'{label} {place + 1} ("{opening}..."): {", ".join(dict.fromkeys(stale))}')
-    return lines, {id: " ".join(map(str, sorted(values))) for id, values in memory.items()}
+        elif only_stale:
+            continue
+        memory.setdefault(source, set()).update(f"{quote.value}@{place}" for place in held)
+    words = {id: " ".join(sorted(entries)) for id, entries in memory.items()}
+    if givens and not only_stale:
+        is_settled = all(finding.is_stale for finding in findings)
+        words[_GIVENS] = givens if is_settled else old_givens
+    return sorted(findings, key=lambda finding: (finding.cell, finding.text, finding.start)), words
 
 
-def _texts(notebook: NotebookNode) -> Iterator[tuple[int, str, str]]:
-    for place, cell in enumerate(notebook.cells):
+def _against_rules(notebook: NotebookNode, values: number_rules.Values) -> Iterator[Finding]:
+    for at, cell in enumerate(notebook.cells):
+        for rule, start in number_rules.located(cell, values):
+            right = rule.right_words(values)
+            if start is not None and right != rule.words:
+                yield Finding(at, cell.source, start, rule.words, right, is_sure=bool(right))
+
+
+def _with_new_value(
+    at: int, text: str, quote: QuotedNumber, places: set[str], now: Shown, source: str
+) -> Finding:
+    """It has a new value if all the places that showed it now agree."""
+    numbers = [now.get(source, {}).get(place) for place in places]
+    is_given = any(place.startswith("c") for place in places)
+    offers = {number and rewritten(quote, number.value, exact=is_given) for number in numbers}
+    if len(offers) != 1 or not (offer := offers.pop()):
+        return Finding(at, text, quote.start, quote.words)
+    is_alone = not any(_places(quote, numbers) for numbers in now.values())
+    is_sure = quote.significant_digits > 2 or (is_given and is_alone)
+    return Finding(at, text, quote.start, quote.words, offer, is_sure)
+
+
+def _places(quote: QuotedNumber, numbers: dict[str, QuotedNumber]) -> set[str]:
+    return {place.partition("#")[0] for place, each in numbers.items() if quote.is_among([each])}
+
+
+def _by_place(kind: str, numbers: list[QuotedNumber]) -> dict[str, QuotedNumber]:
+    return {f"{kind}{at}/{len(numbers)}": number for at, number in enumerate(numbers, start=1)}
+
+
+def _givens(notebook: NotebookNode) -> str:
+    cells = (cell for cell in notebook.cells if "givens" in cell.metadata.get("tags", []))
+    return " ".join(str(number.value) for cell in cells for number in _literals(cell.source))
+
+
+def _quotes(
+    notebook: NotebookNode, values: number_rules.Values
+) -> Iterator[tuple[int, str, QuotedNumber]]:
+    """Each number that has no rule, with its cell's position and its text."""
+    for at, cell in enumerate(notebook.cells):
         if cell.cell_type == "markdown":
-            yield place, "cell", cell.source
-        for alt in filter(None, map(_alt, cell.get("outputs", []))):
-            yield place, "alt text of cell", alt
+            ruled = [
+                range(start, start + len(rule.words))
+                for rule, start in number_rules.located(cell, values)
+                if start is not None
+            ]
+            for quote in in_prose(cell.source):
+                if not any(quote.start in span for span in ruled):
+                    yield at, cell.source, quote
+        for output in cell.get("outputs", []):
+            for quote in in_prose(alt := _alt(output)):
+                if quote.words in cell.source:  # or the code works it out, and it has followed
+                    yield at, alt, quote
 
 
 def _alt(output: NotebookNode) -> str:

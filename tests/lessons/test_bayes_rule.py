@@ -115,7 +115,7 @@ def test_the_prose(lesson):
         f"must cause the remaining {alarm - trait:.1%},",
         f"in this group is ${alarm - trait:g} / {1 - trait:g}$, or {slip:.2%}",
         f"two positive results gave {two:.0%}.",
-        f"**A.** About {1 / round(1 / fooled[2]):.0%} - **B.** About {(one + two) / 2:.0%}",
+        f"**A.** About {fooled[2]:.0%} - **B.** About {(one + two) / 2:.0%}",
         f"**C.** About {two - 0.05:.0%}",
         f"is A.** Half of the {alarms:g}",
         f"Those {well * trait:g} healthy people are more than the {caught * hit:.0f} ill",

@@ -52,5 +52,5 @@ def test_a_short_quote_is_not_made_stale_by_the_memory_of_a_longer_one():
         stale, notebook.metadata[stale_numbers.MEMORY] = stale_numbers.review(notebook, earlier)
         assert stale == []
     cells[0].source = "rate = 0.5"
-    (line,), _ = stale_numbers.review(new_notebook(cells=cells), earlier)
-    assert line.endswith("0.010, 1%")
+    stale, _ = stale_numbers.review(new_notebook(cells=cells), earlier)
+    assert [(each.words, each.new_words) for each in stale] == [("0.010", "0.5"), ("1%", "50%")]

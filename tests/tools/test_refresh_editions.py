@@ -1,6 +1,5 @@
 """`bayeslab refresh` on a lecturer's changes: stale numbers, `interact`, Ctrl-C and copies."""
 
-import copy
 import os
 import signal
 import subprocess
@@ -8,112 +7,14 @@ import sys
 import time
 from pathlib import Path
 
-import nbformat
 import psutil
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from nbformat.v4 import new_markdown_cell
 
-from bayeslab_tools import kernel, notebook_files, stale_numbers
+from bayeslab_tools import notebook_files
 from bayeslab_tools.cli import main
 from support.copies import manuals_cells, save, snapshot
-from support.lessons import LESSONS
-
-ALT = "Of 470 positives, 98 are ill."
-PICTURE = f"""display({{"image/png": "AAAA", "text/plain": "{ALT}"}},
-    metadata={{"image/png": {{"alt": "{ALT}"}}}}, raw=True)"""
-
-
-def edit(path, old, new, run=False):
-    """As in JupyterLab: change the cells, perhaps run them, and save."""
-    notebook = notebook_files.read(path)
-    for cell in notebook.cells:
-        cell.source = cell.source.replace(old, new)
-    if run:
-        kernel.execute(notebook, path)
-    nbformat.write(notebook, path)
-
-
-@pytest.fixture
-def refresh(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*words):
-        capsys.readouterr()
-        assert main(["refresh", *map(str, words)]) == 0
-        lines = capsys.readouterr().out.splitlines()
-        return [line.strip() for line in lines if '..."): ' in line]
-
-    return run
-
-
-@pytest.mark.slow
-def test_stale_numbers_are_listed_until_they_are_corrected_or_accepted(refresh):
-    path = save(
-        Path("20_town.ipynb"),
-        new_markdown_cell("0.8% of 12,500 are ill."),
-        "prevalence = 0.008",
-        "ill = 12_500 * prevalence * 0.98\nprint(f'{ill:.0f} ill: {ill / (ill + 372):.2%}')",
-        PICTURE,
-        new_markdown_cell("About 21%, as in 1763."),
-    )
-    stale = [
-        'cell 1 ("0.8% of 12,500 are ill...."): 0.8%',
-        f'alt text of cell 4 ("{ALT}..."): 98',
-        'cell 5 ("About 21%, as in 1763...."): 21%',
-    ]
-    assert refresh() == []
-    edit(path, "0.008", "0.02", run=True)
-    assert refresh() == stale
-    stored = path.read_bytes()
-    assert refresh() == stale and path.read_bytes() == stored
-    edit(path, "21%", "40%")
-    assert refresh() == stale[:2]
-    assert refresh("--accept-numbers") == []
-    edit(path, "0.02", "0.03")  # what was accepted stays so, and the corrected number is watched
-    assert refresh() == ['cell 5 ("About 40%, as in 1763...."): 40%']
-
-
-def printing(text, id):
-    return new_code_cell("run()", id=id, outputs=[new_output("stream", text=text)])
-
-
-@pytest.mark.parametrize(
-    ("quote", "near", "far", "is_stale"),
-    [
-        ("3", "4", "3", True),  # the other 3 was always a coincidence
-        ("3", "3", "4", False),
-        ("0.563", "0.7", "0.5631", False),
-        ("0.563", None, "1", True),
-        ("56%", "0.57", "1", True),
-    ],
-)
-def test_a_quote_belongs_to_the_nearest_cell_that_showed_it(quote, near, far, is_stale):
-    def notebook(near, far):
-        cells = [printing(far, "far"), new_code_cell(), *[printing(near, "near")] * bool(near)]
-        return new_notebook(cells=[*cells, new_markdown_cell(f"It is {quote}.")])
-
-    earlier = stale_numbers.shown(notebook("3 0.563", "3"))
-    assert bool(stale_numbers.review(notebook(near or "", far), [earlier])[0]) == is_stale
-
-
-@pytest.mark.parametrize("path", LESSONS.values(), ids=lambda path: path.stem)
-def test_no_shipped_lesson_has_a_stale_number_and_each_would_notice_one(path):
-    lesson = notebook_files.read(path)
-    stale, memory = stale_numbers.review(lesson, [stale_numbers.remembered(lesson)])
-    assert stale == [], "correct these, or refresh with --accept-numbers"
-    silenced = copy.deepcopy(lesson)
-    silenced.metadata[stale_numbers.MEMORY] = memory
-    silenced.cells = [cell for cell in silenced.cells if cell.cell_type == "markdown"]
-    noticed = stale_numbers.review(silenced, [stale_numbers.remembered(silenced)])[0]
-    assert noticed or path.stem[3:] in ("start_here", "revision")  # these quote no output
-
-
-def test_a_lesson_from_before_the_memory_is_compared_with_the_courses(refresh, monkeypatch):
-    lesson = new_notebook(cells=[printing("20.85%", "a"), new_markdown_cell("It is 21%.")])
-    save(Path("course/01_one.ipynb"), *lesson.cells)
-    monkeypatch.setattr(notebook_files, "course_folder", lambda: Path("course"))
-    save(Path("01_one.ipynb"), new_code_cell("print('34.3%')", id="a"), lesson.cells[1])
-    assert refresh() == ['cell 2 ("It is 21%...."): 21%']
+from support.refreshing import edit
 
 
 @pytest.mark.slow
@@ -135,7 +36,7 @@ def test_with_no_arguments_it_refreshes_a_copy_and_its_private_sheets(refresh, m
     edit(sheet, "raise NotImplementedError()", "return 0.5")
     edit(solutions, "(3.5)", "(4.5)")
     answered = snapshot(sheet.parent)
-    assert refresh()[0].endswith(": 0.778")
+    assert refresh()[0].endswith(": 0.778 -> 0.818")
     assert snapshot(sheet.parent) == answered
     assert main(["start", "../theirs", "--from", ".", "--solutions", "--copy-only"]) == 0
     assert list(snapshot(Path("../theirs"))) == ["01_one.ipynb"]
