@@ -3,10 +3,13 @@
 import gc
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bayeslab_draw import saved_figure
 from bayeslab_draw.controlled_view import ControlledView, View
 from bayeslab_draw.limits import State
+from bayeslab_draw.picture import kind_of
 from bayeslab_draw.running_cell import running_cell
 
 if TYPE_CHECKING:
@@ -62,8 +65,8 @@ class Explorer(ControlledView):
         return self.current_picture().figure()
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the current setting to a .pdf, .svg or .png file."""
-        self.current_picture().save(path)
+        """Write the current setting to a .pdf, .svg or .png file, with the setting in words."""
+        Path(path).expanduser().write_bytes(saved_figure.content(self, kind_of(path)))
 
     @property
     def widget(self) -> "ExplorerWidget":

@@ -46,9 +46,9 @@ def figure(frames: Sequence[Frame]) -> Figure:
     return made
 
 
-def exported(drawn: Figure, kind: str, dpi: float | None = None) -> bytes:
+def exported(drawn: Figure, kind: str, dpi: float | None = None, inches: Any = None) -> bytes:
     with rc_context(_SAVING):
-        drawn.savefig(content := io.BytesIO(), format=kind, dpi=dpi)
+        drawn.savefig(content := io.BytesIO(), format=kind, dpi=dpi, bbox_inches=inches)
     return content.getvalue()
 
 

@@ -48,12 +48,7 @@ class Picture:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .pdf, .svg or .png file."""
-        kind = Path(path).suffix[1:].lower()
-        if kind not in ("pdf", "svg", "png"):
-            raise ValueError(
-                f"the file's name must end in .pdf, .svg or .png, unlike {str(path)!r}"
-            )
-        Path(path).expanduser().write_bytes(exported(self, kind))
+        Path(path).expanduser().write_bytes(exported(self, kind_of(path)))
 
     def __repr__(self) -> str:
         return "\n".join(filter(None, [self.alt, self.caption])) or "Picture"
@@ -94,6 +89,13 @@ def as_picture(result: object) -> Picture:
         f"the view returned {found}. End it with `return Picture(...)`; or, with matplotlib, "
         "start with `fig, ax = plt.subplots()` and end with `return fig`, not `plt.show()`"
     )
+
+
+def kind_of(path: str | PathLike[str]) -> str:
+    kind = Path(path).suffix[1:].lower()
+    if kind not in ("pdf", "svg", "png"):
+        raise ValueError(f"the file's name must end in .pdf, .svg or .png, unlike {str(path)!r}")
+    return kind
 
 
 def kinds() -> list[str]:

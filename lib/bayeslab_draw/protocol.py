@@ -8,10 +8,10 @@ import hashlib
 import html
 from typing import Any
 
-from bayeslab_draw import layout, style, svg_painter
+from bayeslab_draw import layout, saved_figure, style, svg_painter
 from bayeslab_draw.controlled_view import ControlledView
 from bayeslab_draw.markup import escaped
-from bayeslab_draw.picture import Plotted, exported, kinds, svg_address
+from bayeslab_draw.picture import Plotted, kinds, svg_address
 
 Message = dict[str, Any]
 
@@ -35,7 +35,8 @@ def answer(explorer: ControlledView, question: Message) -> Message:
             reply["panels"] = _panels(explorer, width, set(question.get("have", ())))
             reply |= {"stacked": width < style.WIDTH, "caption": str(explorer.picture.caption)}
             if kind := question.get("save"):
-                reply |= {"kind": kind, "file": exported(explorer.current_picture(), kind)}
+                file = saved_figure.content(explorer, kind)
+                reply |= {"kind": kind, "file": file, "title": saved_figure.title(explorer)}
             error = explorer.error
         except Exception as failure:
             error = failure

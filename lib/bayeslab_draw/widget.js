@@ -3,8 +3,9 @@
 export default withStill((model, el) => {
   const root = el.appendChild(make("div"));
   const send = (question) => model.send(question);
-  const { receive, close } = mount(root, model.get("introduction"), send);
   const line = model.get("layout"); // scripted_widget.py says why answers come this way
+  const lesson = () => line.widget_manager?.context?.path ?? "";
+  const { receive, close } = mount(root, { ...model.get("introduction"), lesson }, send);
   const listeners = {
     "msg:custom": (answer, buffers) => receive(answer, buffers?.[0]),
     comm_live_update: () => line.comm_live || close(),

@@ -65,6 +65,8 @@ def test_a_save_holds_what_is_shown(lab, browser, notebook_7):
         if notebook_7:
             return
 
+        # The file is written before the page hears of it, and until then it would ask to save.
+        tab.page.wait_for_function(f"!{PANEL}.model.dirty")
         tab.page.evaluate(f"{PANEL}.close()")
         tab.page.wait_for_function(f"!{PANEL}?.context")
         tab.command("docmanager:open", path=name)
