@@ -3,15 +3,14 @@
 Givens are picked from stored lists by integer arithmetic, so they are the same on any machine.
 """
 
-import contextlib
 import hashlib
 import inspect
 import math
 import re
 import sys
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +18,8 @@ from bayeslab_tutor import plain_answers, sheet_format
 from bayeslab_tutor.verdicts import CORRECT, MISTAKE, NOT_ATTEMPTED, WRONG, Verdict
 
 ID, ILL_FORMED = "student_id", "ill formed"
+THERE_IS_MORE = Verdict(WRONG, "All that you chose is right, but there is more.")
+UNKNOWN_SLIP = Verdict(WRONG, "Go over each step.")
 _BLANK = re.compile(r"\{\{([^{}]+?)(?::([^{}:\]]*))?\}\}")
 
 
@@ -81,6 +82,27 @@ class Question:
         return "a whole number"
 
 
+@dataclass(frozen=True)
+class Band:
+    """The numbers within `radius` of `centre`, and the verdict on them."""
+
+    centre: float
+    radius: float
+    verdict: Verdict
+
+
+def number_in(text: str) -> float | None:
+    """The value of text such as "0.25", "25%" or "1 / 4", or None if it is not a number."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    above, slash, below = text.partition("/")
+    try:
+        if slash:
+            return float(above) / float(below) if math.isfinite(float(below)) else None
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except (ValueError, ZeroDivisionError):
+        return None
+
+
 def tidy_id(value: Any) -> str:
     """An id without its case and spacing, or "" if `value` is none."""
     text = str(value) if type(value) in (str, int) else ""
@@ -107,6 +129,12 @@ class Variant:
             self.givens[name] = sheet_format.load_input(values[position])
         shuffled = sorted(question.options, key=self._place_of)
         self.options = dict(zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", shuffled))
+
+    @classmethod
+    def for_practice(cls, question: Question, most: int) -> "list[Variant]":
+        """What `ask` shows for numbers=1, 2, ...: at most `most`, and none that is for credit."""
+        count = 0 if question.personal else min(most, question.usable.count("1"))
+        return [cls(question, seed) for seed in range(1, count + 1)]
 
     def _place_of(self, text: str) -> int:
         question = self.question
@@ -179,38 +207,46 @@ class Variant:
             if letters and letters <= set(self.options) and (question.several or len(letters) == 1):
                 return "".join(sorted(letters))
             return Verdict(ILL_FORMED, f"Give {question.form}, from A to {max(self.options)}.")
-        with contextlib.suppress(ValueError, ArithmeticError):
-            if isinstance(answer, str) and len(answer) < 50:
-                text = answer.strip().replace("\N{MINUS SIGN}", "-")
-                number = Fraction(text) if "/" in text else float(text.removesuffix("%"))
-                answer = float(number / 100 if text.endswith("%") else number)
-            is_number = type(answer) in (int, float) and math.isfinite(answer)
-            if is_number and (question.precision or abs(answer - round(answer)) < 1e-9):
-                return answer
+        number = number_in(answer) if isinstance(answer, str) and len(answer) < 50 else answer
+        is_number = type(number) in (int, float) and math.isfinite(number)
+        if is_number and (question.precision or abs(number - round(number)) < 1e-9):
+            return number
         comma = " Write a decimal point, and no commas." if "," in str(answer) else ""
         return Verdict(ILL_FORMED, f"Give {question.form}.{comma}")
 
+    @property
+    def objections(self) -> dict[str, str]:
+        """What is said of each wrong option of a choice, by its letter."""
+        why = {mistake["name"]: mistake["message"] for mistake in self.question.mistakes}
+        wrong = {letter: why[text] for letter, text in self.options.items() if text in why}
+        return {letter: self.fill(f"Not {letter}. {said}") for letter, said in wrong.items()}
+
+    def bands(self) -> Iterator[Band]:
+        """A number gets the verdict of the first band that holds it, or else `UNKNOWN_SLIP`."""
+        question, right = self.question, self.right
+        margin = question.margin(right)
+        yield Band(right, margin, Verdict(CORRECT))
+        for mistake in question.mistakes:
+            value = plain_answers.plain(self.call(mistake["name"]))
+            verdict = Verdict(MISTAKE, self.fill(mistake["message"]), mistake["name"])
+            yield Band(value, question.margin(value), verdict)
+        if question.precision:
+            advice = f"Close. Round only at the end, and give {question.form}."
+            slack = 2 if "within" in question.precision else 10
+            yield Band(right, slack * margin, Verdict(WRONG, advice))
+        if 0 < right < 1:
+            advice = "That is 100 times too large: give a fraction, not a percentage."
+            yield Band(100 * right, 5 * right, Verdict(WRONG, advice))
+        yield Band(-right, margin, Verdict(WRONG, "Check the sign."))
+
     def judge(self, answer: Any) -> Verdict:
-        got, question = self.read(answer), self.question
+        got = self.read(answer)
         if isinstance(got, Verdict):
             return got
-        why = {mistake["name"]: mistake["message"] for mistake in question.mistakes}
-        if self.options:
-            if wrong := [letter for letter in got if letter not in self.right]:
-                said = (f"Not {letter}. {why[self.options[letter]]}" for letter in wrong)
-                return Verdict(MISTAKE, self.fill(" ".join(said)), self.options[wrong[0]])
-            missed = Verdict(WRONG, "All that you chose is right, but there is more.")
-            return Verdict(CORRECT) if got == self.right else missed
-
-        def is_near(value: float, slack: float = 1) -> bool:
-            return abs(got - value) <= slack * question.margin(value)
-
-        if is_near(self.right):
-            return Verdict(CORRECT)
-        if name := next((name for name in why if is_near(self.call(name))), None):
-            return Verdict(MISTAKE, self.fill(why[name]), name)
-        if question.precision and is_near(self.right, 2 if "within" in question.precision else 10):
-            return Verdict(WRONG, f"Close. Round only at the end, and give {question.form}.")
-        if 0 < self.right < 1 and math.isclose(got, 100 * self.right, rel_tol=0.05):
-            return Verdict(WRONG, "That is 100 times too large: give a fraction, not a percentage.")
-        return Verdict(WRONG, "Check the sign." if is_near(-self.right) else "Go over each step.")
+        if not self.options:
+            holding = (band for band in self.bands() if abs(got - band.centre) <= band.radius)
+            return next((band.verdict for band in holding), UNKNOWN_SLIP)
+        if wrong := [letter for letter in got if letter not in self.right]:
+            said = " ".join(self.objections[letter] for letter in wrong)
+            return Verdict(MISTAKE, said, self.options[wrong[0]])
+        return Verdict(CORRECT) if got == self.right else THERE_IS_MORE
