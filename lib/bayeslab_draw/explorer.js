@@ -101,7 +101,7 @@ const KINDS = {
 };
 
 // `send(question)` goes to Python. Give each of its answers to the `receive` that this returns.
-export function mount(root, { controls, alt, kinds, name }, send) {
+export function mount(root, { controls, alt, kinds, name, where = whereInPage }, send) {
   const page = Math.random().toString(36).slice(2);
   const start = Object.fromEntries(controls.map((each) => [each.name, each.start]));
   let state = { ...start };
@@ -148,7 +148,7 @@ export function mount(root, { controls, alt, kinds, name }, send) {
   saver.ariaExpanded = false;
   formats.append(
     ...kinds.map((kind) =>
-      button(kind.toUpperCase(), () => (saver.click(), saver.focus(), ask({ save: kind }))),
+      button(kind.toUpperCase(), () => (saver.click(), saver.focus(), ask({ save: kind, ...where(root) }))),
     ),
   );
   const row = make("div", { className: "bayeslab-controls" }, ...parts.map((part) => part.node));
@@ -209,7 +209,7 @@ export function mount(root, { controls, alt, kinds, name }, send) {
       [askedAt, unanswered, note.hidden] = [null, false, true];
       clearTimeout(slow);
     }
-    if (isMine && file) download(file, `figure.${answer.kind}`);
+    if (isMine && file) download(file, answer.fileName);
     const isWhole = (answer.panels ?? []).every((panel) =>
       panel.layers.every(([layer, text]) => text !== null || layers.has(layer)),
     );
@@ -271,6 +271,13 @@ function newPanel(alt) {
   svg.setAttribute(...(alt ? ["aria-label", alt] : ["aria-hidden", "true"]));
   const axes = make("div", { className: "bayeslab-axes" });
   return make("div", { className: "bayeslab-panel" }, svg, axes);
+}
+
+// What a saved figure is named for: the page, and the heading that the explorer stands under.
+function whereInPage(root) {
+  const isAbove = (node) => node.compareDocumentPosition(root) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const heading = [...document.querySelectorAll("h1, h2, h3")].findLast(isAbove);
+  return { path: decodeURIComponent(location.pathname), heading: heading?.textContent };
 }
 
 function download(content, name) {

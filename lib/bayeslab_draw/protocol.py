@@ -35,8 +35,9 @@ def answer(explorer: ControlledView, question: Message) -> Message:
             reply["panels"] = _panels(explorer, width, set(question.get("have", ())))
             reply |= {"stacked": width < style.WIDTH, "caption": str(explorer.picture.caption)}
             if kind := question.get("save"):
+                name = saved_figure.name(explorer, question.get("path"), question.get("heading"))
                 file = saved_figure.content(explorer, kind)
-                reply |= {"kind": kind, "file": file, "title": saved_figure.title(explorer)}
+                reply |= {"kind": kind, "file": file, "fileName": f"{name}.{kind}"}
             error = explorer.error
         except Exception as failure:
             error = failure

@@ -3,6 +3,7 @@
 import html
 import re
 import textwrap
+from pathlib import PurePosixPath
 
 from bayeslab_draw import style
 from bayeslab_draw.controlled_view import ControlledView
@@ -15,12 +16,13 @@ _LINE_INCHES = 0.24
 _POINTS = 11
 
 
-def title(explorer: ControlledView) -> str:
-    """For the file's name: the first panel's title, or else what the figure plots."""
-    panels = explorer.picture.panels
-    plotted = [f"{panel.y.label} against {panel.x.label}" for panel in panels if panel.y.label]
-    words = next(filter(None, [*(panel.title for panel in panels), *plotted, explorer.alt]), "")
-    return "-".join(re.findall(r"[^\W_]{1,20}", words.lower())[:_WORDS_IN_A_NAME]) or "figure"
+def name(explorer: ControlledView, path: str | None, heading: str | None) -> str:
+    """From the notebook or page that it is on, and the heading above it or else its own title."""
+    titles = [heading, *(panel.title for panel in explorer.picture.panels), explorer.alt]
+    title = next(filter(None, titles), "").lower().replace("'", "")
+    words = re.findall(r"[^\W_]{1,20}", re.sub(r"^\W*explore:", "", title))[:_WORDS_IN_A_NAME]
+    lesson = "" if not path or path.endswith("/") else PurePosixPath(path).stem
+    return "_".join(filter(None, [lesson, "-".join(words) or "figure"]))
 
 
 def setting(explorer: ControlledView) -> str:

@@ -18,15 +18,17 @@ def bar(title="", label="level"):
 
 
 @pytest.mark.parametrize(
-    ("title", "name"),
+    ("path", "heading", "title", "name"),
     [
-        ("Prior × likelihood: ../a\\b", "prior-likelihood-a-b"),
-        ("", "height-against-the-bar"),
-        ("?", "figure"),
+        ("a/01_rule.ipynb", "## Explore: Bayes' rule?", "Prior", "01_rule_bayes-rule.svg"),
+        ("/site/01_rule.html", None, "Prior × data: ../a\\b", "01_rule_prior-data-a-b.svg"),
+        ("/site/", "", "", "one-bar.svg"),
+        (None, "?", "", "figure.svg"),
     ],
 )
-def test_it_is_named_for_its_title(title, name):
-    assert protocol.answer(bar(title), {"save": "svg"})["title"] == name
+def test_it_is_named_for_its_lesson_and_title(path, heading, title, name):
+    question = {"save": "svg", "path": path, "heading": heading}
+    assert protocol.answer(bar(title), question)["fileName"] == name
 
 
 def test_it_states_the_setting_that_it_shows(tmp_path):
