@@ -150,9 +150,7 @@ def test_the_save_button_downloads_the_current_setting(tab):
         explorer.press("Save")
         with tab.page.expect_download() as download:
             explorer.press(kind)
-        lesson, _, title = download.value.suggested_filename.rpartition("_")
-        assert f"{lesson}.ipynb" == tab.page.evaluate(f"{PANEL}.context.path")
-        assert title.endswith(f".{kind.lower()}") and not title.startswith("figure")
+        assert download.value.suggested_filename == f"bar_bar-ipynb.{kind.lower()}"
         assert download.value.path().read_bytes().startswith(opening)
     assert Image.open(download.value.path()).convert("L").getpixel((550, 250)) == 0
 
