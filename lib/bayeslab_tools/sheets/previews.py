@@ -9,17 +9,21 @@ import re
 from nbformat import NotebookNode
 
 from bayeslab_tools.sheets import outline
+from bayeslab_tutor import sheet_format
 
 # nbval refuses an output in a cell that has no count. JupyterLab shows this count as a blank.
 _NOT_RUN = 0
 
 
-def add(sheet: NotebookNode, source: NotebookNode) -> None:
-    """Show the questions as `source` does. It must hold only outputs that refresh made.
+def add(sheet: NotebookNode, source: NotebookNode) -> bool:
+    """Show the questions as `source` does, and say whether any was added.
 
-    A question stays as it is if one of its `ask` cells has an output, or differs from the source's.
+    `source` must hold only outputs that refresh made. A question stays as it is if one of its `ask`
+    cells has an output, or differs from the source's.
     """
-    theirs = _ask_cells(source)
+    if _packed(sheet) != _packed(source):  # as when a student keeps the version that they answered
+        return False
+    theirs, has_added = _ask_cells(source), False
     for question, cells in _ask_cells(sheet).items():
         originals = theirs.get(question, [])
         is_same = [cell.source for cell in cells] == [cell.source for cell in originals]
@@ -27,12 +31,8 @@ def add(sheet: NotebookNode, source: NotebookNode) -> None:
             for cell, original in zip(cells, originals):
                 cell.outputs = copy.deepcopy(original.outputs)
                 cell.execution_count = _NOT_RUN if cell.outputs else None
-
-
-def add_after_update(merged: NotebookNode, course: NotebookNode) -> None:
-    """A student who keeps an earlier version of a question must not be shown the course's."""
-    if _tutor_cells(merged) == _tutor_cells(course):
-        add(merged, course)
+                has_added = has_added or bool(cell.outputs)
+    return has_added
 
 
 def _ask_cells(notebook: NotebookNode) -> dict[str, list[NotebookNode]]:
@@ -44,5 +44,7 @@ def _ask_cells(notebook: NotebookNode) -> dict[str, list[NotebookNode]]:
     return found
 
 
-def _tutor_cells(notebook: NotebookNode) -> list[str]:
-    return [cell.source for cell in notebook.cells if outline.is_tutor(cell)]
+def _packed(notebook: NotebookNode) -> list[str]:
+    """The questions and cases, as a sheet holds them."""
+    tutors = filter(outline.is_tutor, notebook.cells)
+    return [text for cell in tutors for text in sheet_format.packed_in(cell.source)[:1]]
