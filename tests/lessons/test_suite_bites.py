@@ -113,7 +113,7 @@ def test_a_lecturers_lesson_needs_no_tests_of_its_own_but_a_broken_setting_is_se
     copy = Copy(tmp_path, "00")
     copy.path = copy.path.with_name("20_poisson.ipynb")
     words = nbformat.v4.new_markdown_cell("# Buses\n\nAbout 4.2 come in an hour.")
-    cells = [words, *(c for c in examples_in("own-edition.md") if c.cell_type == "code")]
+    cells = [words, *(c for c in examples_in("writing-a-lesson.md") if c.cell_type == "code")]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), copy.path)
     assert copy.run("bayeslab", "refresh", copy.path).returncode == 0
     tests = [

@@ -12,7 +12,7 @@ from bayeslab_tools import notebook_files
 from bayeslab_tools.cli import main
 from support.copies import save
 
-MANUAL = Path(__file__).parents[2] / "docs" / "own-edition.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "writing-a-lesson.md"
 
 
 @pytest.fixture(autouse=True)
