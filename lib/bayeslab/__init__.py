@@ -21,6 +21,7 @@ _HOMES = {
     "Points": "bayeslab_draw.dragging",
     "explore": "bayeslab_draw.explorer",
     "table": "bayeslab_draw.table",
+    "use_lesson": "bayeslab_draw.lesson_names",
 }
 # A browser's Python has no pandas, and `import *` should work there too.
 __all__ = [name for name in _HOMES if name != "read_table" or find_spec("pandas")]

@@ -1,12 +1,13 @@
 """An explorer: controls, and a function from their values to a picture, shown in a notebook."""
 
+import copy
 import gc
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bayeslab_draw import saved_figure
+from bayeslab_draw import opening, saved_figure
 from bayeslab_draw.controlled_view import ControlledView, View
 from bayeslab_draw.limits import State
 from bayeslab_draw.picture import kind_of
@@ -51,6 +52,17 @@ class Explorer(ControlledView):
         if unknown := values.keys() - self.controls.keys():
             raise KeyError(f"there is no control {min(unknown)}: set {', '.join(self.controls)}")
         self._show({name: self.controls[name].state(value) for name, value in values.items()})
+
+    def open_at(self, control: str, value: str) -> "Explorer":
+        """Start with one control moved, and let Reset return there. Both are given in words."""
+        name = opening.control_called(control, self.controls)
+        moved = copy.copy(self.controls[name])
+        moved.start = opening.state_for(value, moved)
+        # A new dict, so that the axes keep the limits that they have at the first setting.
+        self.controls = self.controls | {name: moved}
+        self._show({name: moved.start})
+        self.current_picture()
+        return self
 
     def reset(self) -> None:
         self._show({name: control.start for name, control in self.controls.items()})

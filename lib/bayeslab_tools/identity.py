@@ -23,7 +23,7 @@ def of(notebook: NotebookNode, path: Path) -> str:
 
 
 def from_name(kind: str, first_name: str) -> str:
-    """The id of a "lesson", a "sheet" or an "exercise" that was first called `first_name`.
+    """The id of a "lesson", "sheet", "deck" or "exercise" that was first called `first_name`.
 
     Versions 0.1 and 0.2 stored only names, so this finds the id of whatever they stored. They
     called an exercise by its number, such as 3, 3a or q1.
@@ -91,6 +91,8 @@ def _label(notebook: NotebookNode) -> NotebookNode:
 
 
 def _kind(notebook: NotebookNode, path: Path) -> str:
+    if "deck" in _label(notebook) or path.parent.name == contents.LECTURES:
+        return "deck"
     is_sheet = "sheet" in _label(notebook) or path.parent.name in ("exercises", "solutions")
     return "sheet" if is_sheet else "lesson"
 

@@ -24,6 +24,13 @@ from bayeslab_tools.notebook_files import WIDGET_VIEW
 CELL_SECONDS = 600
 
 
+class CellFailed(CourseError):
+    def __init__(self, path: Path, index: int, cell: NotebookNode, cause: str) -> None:
+        self.id, self.cause = cell.get("id"), cause
+        source = re.sub(r"(?m)^", "    ", cell.source)
+        super().__init__(f"{path}: cell {index + 1} (id {self.id}) failed with {cause}\n{source}")
+
+
 def execute(
     notebook: NotebookNode, path: Path, progress: Callable[[int, int], None] | None = None
 ) -> None:
@@ -53,10 +60,7 @@ def execute(
             if progress:
                 progress(index + 1, len(notebook.cells))
             if cause := _failure(client, cell, index):
-                source = re.sub(r"(?m)^", "    ", cell.source)
-                raise CourseError(
-                    f"{path}: cell {index + 1} (id {cell.get('id')}) failed with {cause}\n{source}"
-                )
+                raise CellFailed(path, index, cell, cause)
 
 
 def _failure(client: NotebookClient, cell: NotebookNode, index: int) -> str | None:

@@ -2,6 +2,7 @@
 
 import glob
 import itertools
+import os
 import shutil
 from pathlib import Path
 
@@ -25,6 +26,11 @@ def course_folder() -> Path:
     return bundled if bundled.is_dir() else packages.parent / "notebooks"
 
 
+def above(path: Path) -> Path:
+    """The course of a file in one of its folders, such as lectures/."""
+    return Path(os.path.normpath(path.parent / ".."))
+
+
 def read(path: Path) -> NotebookNode:
     try:
         return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
@@ -32,6 +38,14 @@ def read(path: Path) -> NotebookNode:
         raise CourseError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
         raise CourseError(f"{path} is not a notebook: {error}") from error
+
+
+def slide_type(cell: NotebookNode) -> str:
+    return cell.metadata.get("slideshow", {}).get("slide_type", "").strip("-")
+
+
+def is_note(cell: NotebookNode) -> bool:
+    return slide_type(cell) == "notes"
 
 
 def normalise(notebook: NotebookNode) -> None:

@@ -1,4 +1,4 @@
-"""`bayeslab refresh`: re-run notebooks, store them in normal form and regenerate the sheets."""
+"""`bayeslab refresh`: re-run notebooks, store them in normal form, and build sheets and decks."""
 
 import argparse
 import contextlib
@@ -10,10 +10,11 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from bayeslab_tools import identity, kernel, notebook_files
+from bayeslab_tools.decks import building, currency
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents, copy_record, outgoing
 from bayeslab_tools.number_review import NumberReview
-from bayeslab_tools.sheets import exercise_ids, generate, keys, outline
+from bayeslab_tools.sheets import exercise_ids, generate, keys, outline, previews
 
 _FOLDERS = (".", "solutions", f"{contents.PRIVATE}/solutions")
 
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=Path,
         metavar="NOTEBOOK",
-        help="a notebook, or a folder of them (default: notebooks/, or else this folder's course)",
+        help="a notebook, a plan or a folder (default: notebooks/, or else this folder's course)",
     )
     parser.add_argument(
         "--apply-numbers",
@@ -40,14 +41,68 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     paths = [path for given in args.notebooks for path in _expand(given)] or _course_here()
-    failures = 0
-    for number, path in enumerate(paths, start=1):
+    plans = list(dict.fromkeys(filter(None, map(_plan_of, paths))))
+    notebooks = [path for path in paths if not _plan_of(path)]
+    failures, changed = 0, []
+    for number, path in enumerate(notebooks, start=1):
         try:
-            _refresh(path, f"[{number}/{len(paths)}] {path}", args)
+            if _refresh(path, f"[{number}/{len(notebooks) + len(plans)}] {path}", args):
+                changed.append(path)
         except CourseError as error:
             failures += 1
             print(f"\n{error}\n{path} is left as it was.", file=sys.stderr)
+    plans = _with_decks_that_follow(plans, notebooks, changed)
+    for number, path in enumerate(plans, start=len(notebooks) + 1):
+        deck = path.with_suffix(".ipynb")
+        try:
+            _build(path, f"[{number}/{len(notebooks) + len(plans)}] {deck}")
+        except CourseError as error:
+            failures += 1
+            outcome = "is left as it was" if deck.exists() else "was not made"
+            print(f"\n{error}\n{deck} {outcome}.", file=sys.stderr)
     return 1 if failures else 0
+
+
+def _plan_of(path: Path) -> Path | None:
+    """The plan that `path` is, or that it is built from."""
+    plan = path.with_suffix(".md")
+    is_in_lectures = Path(os.path.abspath(path)).parent.name == contents.LECTURES
+    if path.suffix == ".md" and not is_in_lectures:
+        raise CourseError(f"put the plan {path} in the folder {contents.LECTURES}/, beside lessons")
+    return plan if is_in_lectures and plan.is_file() else None
+
+
+def _with_decks_that_follow(
+    plans: list[Path], lessons: list[Path], changed: list[Path]
+) -> list[Path]:
+    """A correction to a lesson reaches the decks that use it."""
+    known = {plan.resolve() for plan in plans}
+    for course in dict.fromkeys(path.parent for path in lessons):
+        for deck in currency.DeckCheck(course).behind(lessons, changed):
+            if not (plan := _plan_of(deck)):
+                print(f"{deck} is out of date, and will not go out. {currency.NO_PLAN}")
+            elif plan.resolve() not in known:
+                plans = [*plans, plan]
+    return plans
+
+
+def _build(plan: Path, heading: str) -> None:
+    print(heading, end="", flush=True)
+    deck = building.build(plan, _progress(heading))
+    outcome, *remarks = building.store(deck, plan.with_suffix(".ipynb"))
+    count = sum(notebook_files.slide_type(cell) == "slide" for cell in deck.cells)
+    print(f": {outcome}, {count} {'slide' if count == 1 else 'slides'}")
+    if plan.name not in (each.name for each in contents.plans(notebook_files.above(plan))):
+        remarks.append("It will not go out with the course unless it is named like 01_topic.md.")
+    for remark in remarks:
+        print(f"      {remark}")
+
+
+def _progress(heading: str) -> building.Progress:
+    def show_cell(number: int, total: int) -> None:
+        print(f"\r{heading} cell {number}/{total}", end="", flush=True)
+
+    return show_cell if sys.stdout.isatty() else None
 
 
 def _course_here() -> list[Path]:
@@ -56,31 +111,33 @@ def _course_here() -> list[Path]:
     if not contents.notebooks(Path()):
         raise CourseError("there is no course in this folder: name a notebook, or a folder of them")
     found = [path for folder in _FOLDERS for path in contents.notebooks(Path(folder))]
+    found += contents.plans(Path())
     if strays := [path for path in _expand(Path()) if path not in found and path.name[0] != "."]:
         print("Not refreshed, as not named like 01_topic.ipynb:", *strays, sep="\n  ")
     return found
 
 
 def _expand(path: Path) -> list[Path]:
-    if not path.exists():
+    if not path.exists() and not (path.suffix == ".ipynb" and _plan_of(path)):
         near = sorted(each for each in path.parent.glob("*.ipynb") if path.stem in each.name)
         hint = f". Did you mean {' or '.join(map(str, near))}?" if near else ""
         raise CourseError(f"there is no notebook or folder {path}{hint}")
     if not path.is_dir():
         return [path]
     found = [each for folder in _FOLDERS for each in sorted((path / folder).glob("*.ipynb"))]
+    is_lectures = path.resolve().name == contents.LECTURES
+    found += contents.plans(notebook_files.above(path / "deck") if is_lectures else path)
     found = [each for each in found if ".edited-" not in each.name]  # kept as they were
     if not found:
         raise CourseError(f"there are no notebooks in {path}")
     return found
 
 
-def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
-    def show_cell(number: int, total: int) -> None:
-        print(f"\r{heading} cell {number}/{total}", end="", flush=True)
+def _refresh(path: Path, heading: str, args: argparse.Namespace) -> bool:
+    """Say whether the notebook changed."""
 
     def rerun(notebook: NotebookNode, home: Path) -> None:
-        kernel.execute(notebook, home, show_cell if sys.stdout.isatty() else None)
+        kernel.execute(notebook, home, _progress(heading))
         notebook_files.normalise(notebook)
 
     print(heading, end="", flush=True)
@@ -102,7 +159,10 @@ def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
     if sheet_path:
         sheet = generate.sheet_from(notebook)
         sheet_path.parent.mkdir(exist_ok=True)
-        rerun(copy.deepcopy(sheet), sheet_path)  # it must run, but is handed out unrun
+        tried = copy.deepcopy(sheet)
+        rerun(tried, sheet_path)  # it must run, but is handed out with only its questions shown
+        if previews.add(sheet, tried):
+            outgoing.stamp(sheet)
     if path.read_bytes() != before:
         raise CourseError(f"{path} was edited while it ran; refresh it again")
     if numbers.has_rewritten:
@@ -120,6 +180,7 @@ def _refresh(path: Path, heading: str, args: argparse.Namespace) -> None:
         )
     for remark in remarks:
         print(f"      {remark}")
+    return path.read_bytes() != before
 
 
 def _sheet_path(path: Path) -> Path | None:

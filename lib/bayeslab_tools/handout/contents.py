@@ -7,8 +7,9 @@ from bayeslab_tools.errors import CourseError
 
 PRIVATE = "private"  # nothing in a folder of this name is ever handed out
 SETTINGS = "course.toml"
-PARTS = ("exercises", "solutions", "data", "images", PRIVATE)
-_NOTEBOOK = re.compile(r"\d\d_(?!.*-Copy)[^.]*\.ipynb")
+LECTURES = "lectures"
+PARTS = ("exercises", "solutions", LECTURES, "data", "images", PRIVATE)
+_NUMBERED = re.compile(r"\d\d_(?!.*-Copy)[^.]*")
 _CLUTTER = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
 _CONFLICTED_COPY = re.compile(
     r"""\(.*(?i:[ck]onfli[ck]?t).*\)  # Dropbox, Nextcloud and Google Drive, in several languages
@@ -37,11 +38,19 @@ def is_withheld(name: Path) -> bool:
 
 
 def notebooks(folder: Path) -> list[Path]:
-    """The numbered notebooks, without the copies that programs leave beside them.
+    return _numbered(folder, ".ipynb")
+
+
+def plans(course: Path) -> list[Path]:
+    return _numbered(course / LECTURES, ".md")
+
+
+def _numbered(folder: Path, suffix: str) -> list[Path]:
+    """The numbered files, without the copies that programs leave beside them.
 
     A copy's name is its original's with something added, as in "01_topic (1)" or "01_topic-PC7".
     """
-    found = [path for path in folder.glob("*.ipynb") if _NOTEBOOK.fullmatch(path.name)]
+    found = [path for path in folder.glob(f"*{suffix}") if _NUMBERED.fullmatch(path.stem)]
     openings = tuple(path.stem + joint for path in found for joint in " -(")
     return sorted(
         path
@@ -50,10 +59,10 @@ def notebooks(folder: Path) -> list[Path]:
     )
 
 
-def files(course: Path, *, solutions: bool) -> list[Path]:
+def files(course: Path, *, solutions: bool, notes: bool = False) -> list[Path]:
     """All that a student is given, as paths relative to `course`, lessons first."""
     place = course.resolve()
-    if (place.parent if place.name in PARTS[:2] else place).name.lower() == PRIVATE:
+    if (place.parent if place.name in PARTS[:3] else place).name.lower() == PRIVATE:
         raise CourseError(f"{course} is private, so nothing in it is handed out")
     found = notebooks(course)
     if not found:
@@ -61,6 +70,9 @@ def files(course: Path, *, solutions: bool) -> list[Path]:
     found += notebooks(course / "exercises")
     if solutions:
         found += notebooks(course / "solutions")
+    found += notebooks(course / LECTURES)
+    if notes:
+        found += plans(course)
     for folder in ("data", "images"):
         found += sorted(path for path in (course / folder).rglob("*") if path.is_file())
     if (course / SETTINGS).is_file():

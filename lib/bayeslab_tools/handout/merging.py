@@ -18,7 +18,7 @@ from nbformat.v4 import new_markdown_cell
 from bayeslab_tools.handout import answers, outgoing, pairing, three_way, versions
 from bayeslab_tools.handout.pairing import PairedCell
 from bayeslab_tools.migrations import start_record
-from bayeslab_tools.sheets import markers, outline
+from bayeslab_tools.sheets import markers, outline, previews
 
 NOTE = "**From the update.**"
 _BOTH_CHANGED = "You and the course both changed the cell above. Yours stays. The course's is now:"
@@ -211,6 +211,8 @@ class _Merge:
         )
         for cell in _code_cells(notebook):
             cell.outputs, cell.execution_count = next(results, ([], None))
+        if self._is_sheet:
+            previews.add(notebook, self._theirs)
         notebook.metadata.pop(outgoing.STAMP, None)
         if ran and outgoing.STAMP in ran.metadata:
             notebook.metadata[outgoing.STAMP] = ran.metadata[outgoing.STAMP]

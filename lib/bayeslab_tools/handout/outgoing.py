@@ -1,7 +1,8 @@
 """Build the files that leave the author's machine. Handouts, the site and the wheel all come here.
 
-No notebook is copied as it lies. It keeps its cells, but not its speaker notes. It keeps its
-outputs only if refresh made them, because a run by hand may have shown private data.
+No notebook is copied as it lies. It keeps its cells, but not its speaker notes, unless it is a deck
+and they are asked for. It keeps its outputs only if refresh made them, because a run by hand may
+have shown private data.
 """
 
 import json
@@ -13,9 +14,11 @@ from urllib.parse import unquote
 from nbformat import NotebookNode
 
 from bayeslab_tools import edits, notebook_files
+from bayeslab_tools.decks import currency, record
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents
-from bayeslab_tools.sheets import generate, keys, markers, outline
+from bayeslab_tools.notebook_files import is_note
+from bayeslab_tools.sheets import generate, keys, markers, outline, previews
 from bayeslab_tools.stale_numbers import MEMORY
 
 STAMP = "bayeslab_outputs"
@@ -35,12 +38,17 @@ class Files(dict[Path, bytes]):
         self.refused: dict[Path, str] = {}  # why a file cannot go out
 
 
-def build(course: Path, *, solutions: bool, strict: bool = True) -> Files:
-    """All that a student is given. Unless `strict`, a file that cannot go out is only left out."""
-    files = Files()
-    for name in contents.files(course, solutions=solutions):
+def build(course: Path, *, solutions: bool, notes: bool = False, strict: bool = True) -> Files:
+    """All that a student is given. Unless `strict`, a file that cannot go out is only left out.
+
+    With `notes`, the decks keep their speaker notes, and their plans go too.
+    """
+    files, decks = Files(), currency.DeckCheck(course)
+    for name in contents.files(course, solutions=solutions, notes=notes):
         try:
-            content, remark = _built(course, name)
+            is_lecture = name.parent == Path(contents.LECTURES)
+            cause = decks.why_left_out(course / name) if is_lecture else ""
+            content, remark = (None, cause) if cause else _built(course, name, notes)
         except CourseError as error:
             if strict:
                 raise
@@ -58,7 +66,7 @@ def stamp(notebook: NotebookNode) -> None:
     notebook.metadata[STAMP] = _digest_of_run(notebook)
 
 
-def _built(course: Path, name: Path) -> tuple[bytes | None, str]:
+def _built(course: Path, name: Path, notes: bool) -> tuple[bytes | None, str]:
     """The content that goes out, if any, and a remark on it."""
     path = course / name
     if name.suffix.lower() != ".ipynb":
@@ -67,7 +75,7 @@ def _built(course: Path, name: Path) -> tuple[bytes | None, str]:
     if name.parent == Path("solutions"):
         if _is_for_credit(notebook):
             return None, "left out, because its sheet is for credit"
-        if "sheet" in notebook.metadata.get("bayeslab", {}) and not _is_as_refreshed(notebook):
+        if "sheet" in notebook.metadata.get("bayeslab", {}) and not is_as_refreshed(notebook):
             generate.label(notebook, path.stem)  # this blanks the answers that were tried in it
     elif _holds_a_marker(notebook):
         raise CourseError(
@@ -76,9 +84,11 @@ def _built(course: Path, name: Path) -> tuple[bytes | None, str]:
         )
     elif "fingerprint" in notebook.metadata.get("bayeslab", {}):
         notebook, remark = _blank_sheet(notebook, course, name)
-        _clear_outputs(notebook)
-    notebook.cells = [cell for cell in notebook.cells if not _is_note(cell)]
-    if any(cell.get("outputs") for cell in notebook.cells) and not _is_as_refreshed(notebook):
+    if name.parent == Path(contents.LECTURES):
+        record.prepare_to_go_out(notebook, course, notes=notes)
+    else:
+        notebook.cells = [cell for cell in notebook.cells if not is_note(cell)]
+    if any(cell.get("outputs") for cell in notebook.cells) and not is_as_refreshed(notebook):
         _clear_outputs(notebook)
         remark = "has no outputs, because they were not made by `bayeslab refresh`"
     _drop_unseen(notebook)
@@ -87,7 +97,9 @@ def _built(course: Path, name: Path) -> tuple[bytes | None, str]:
 
 def _blank_sheet(sheet: NotebookNode, course: Path, name: Path) -> tuple[NotebookNode, str]:
     """`sheet` if it is as refresh generated it, or else a new one from its solutions."""
-    is_blank = generate.is_untouched(sheet) and not any(map(_is_note, sheet.cells))
+    is_blank = generate.is_untouched(sheet) and not any(map(is_note, sheet.cells))
+    if not is_as_refreshed(sheet):
+        _clear_outputs(sheet)
     places = (course / folder / "solutions" / name.name for folder in (".", contents.PRIVATE))
     if not (source := next(filter(Path.is_file, places), None)):
         if is_blank:
@@ -101,16 +113,20 @@ def _blank_sheet(sheet: NotebookNode, course: Path, name: Path) -> tuple[Noteboo
     may_be_stale = not is_blank or _is_for_credit(solutions)
     if may_be_stale and not (outline.is_paper(solutions) or keys.are_current(solutions)):
         raise CourseError(f"{source} has changed since its sheet was made: refresh it")
-    if is_blank:
-        return sheet, ""
-    solutions.cells = [cell for cell in solutions.cells if not _is_note(cell)]
-    generate.label(solutions, source.stem)
-    return generate.sheet_from(solutions), "made afresh from its solutions, without your edits"
+    remark, has_questions_shown = "", is_as_refreshed(solutions)
+    if not is_blank:
+        solutions.cells = [cell for cell in solutions.cells if not is_note(cell)]
+        generate.label(solutions, source.stem)
+        sheet = generate.sheet_from(solutions)
+        remark = "made afresh from its solutions, without your edits"
+    if has_questions_shown and previews.add(sheet, solutions):
+        stamp(sheet)
+    return sheet, remark
 
 
 def _holds_a_marker(notebook: NotebookNode) -> bool:
     """In a sheet's prose, even one that only looks like a marker: version 0.2 let those through."""
-    cells = [cell for cell in notebook.cells if not _is_note(cell)]
+    cells = [cell for cell in notebook.cells if not is_note(cell)]
     is_sheet = "fingerprint" in notebook.metadata.get("bayeslab", {})
     prose = [cell.source for cell in cells if is_sheet and cell.cell_type == "markdown"]
     return any(_MARKER.search(cell.source) for cell in cells) or any(
@@ -126,16 +142,12 @@ def _is_for_credit(solutions: NotebookNode) -> bool:
     return has_questions and any(e.question and e.points for e in outline.exercises(solutions))
 
 
-def _is_note(cell: NotebookNode) -> bool:
-    return cell.metadata.get("slideshow", {}).get("slide_type") == "notes"
-
-
-def _is_as_refreshed(notebook: NotebookNode) -> bool:
+def is_as_refreshed(notebook: NotebookNode) -> bool:
     return notebook.metadata.get(STAMP) == _digest_of_run(notebook)
 
 
 def _digest_of_run(notebook: NotebookNode) -> str:
-    cells = (cell for cell in notebook.cells if cell.cell_type == "code" and not _is_note(cell))
+    cells = (cell for cell in notebook.cells if cell.cell_type == "code" and not is_note(cell))
     run = [[cell.source, cell.outputs] for cell in cells if cell.source or cell.outputs]
     return edits.digest(json.dumps(run, sort_keys=True).encode())
 

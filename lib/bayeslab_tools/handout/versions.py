@@ -44,7 +44,7 @@ def of(notebook: NotebookNode) -> Version:
 
 def of_cell(cell: NotebookNode) -> CellDigests:
     return CellDigests(
-        cell_digest(cell.source, slide_type(cell)),
+        cell_digest(cell.source, notebook_files.slide_type(cell)),
         cell.get("id", ""),
         cell.metadata.get("nbgrader", {}).get("grade_id", ""),
         " ".join(three_way.digests(pieces(cell))),
@@ -66,10 +66,6 @@ def origin(mine: NotebookNode, handed_out: list[Version]) -> Version | None:
 
 def cell_digest(source: str, slide: str) -> str:
     return edits.digest(f"{slide} {source}".encode(errors="replace"), 8)
-
-
-def slide_type(cell: NotebookNode) -> str:
-    return cell.metadata.get("slideshow", {}).get("slide_type", "").strip("-")
 
 
 def pieces(cell: NotebookNode) -> list[str]:

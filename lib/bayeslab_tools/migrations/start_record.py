@@ -17,7 +17,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from bayeslab_tools import edits, identity
+from bayeslab_tools import edits, identity, notebook_files
 from bayeslab_tools.handout import three_way, versions
 
 _MOST_TEXTS, _MOST_NOTEBOOKS = 20_000, 2_000  # to try, which takes a fraction of a second
@@ -90,7 +90,7 @@ def completed(
     """`base` with its lines and its metadata, if they can be worked out."""
     if base.pieces is not None:
         return base
-    slides = {versions.slide_type(cell): cell for cell in (mine, theirs)}
+    slides = {notebook_files.slide_type(cell): cell for cell in (mine, theirs)}
     is_code = theirs.cell_type == "code"
     blends = _blends(*(three_way.pieces(cell.source, is_code) for cell in (mine, theirs)))
     for text in map(three_way.joined, itertools.islice(blends, _MOST_TEXTS)):

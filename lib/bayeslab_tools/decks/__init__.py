@@ -1,0 +1,1 @@
+"""From a plan, which lists parts of lessons, to a deck."""
