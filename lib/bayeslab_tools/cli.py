@@ -10,7 +10,8 @@ from bayeslab_tools.errors import CourseError
 
 COMMANDS = {
     "start": "copy the course into a folder and open JupyterLab there",
-    "refresh": "re-run notebooks, store them in normal form and regenerate the sheets",
+    "refresh": "re-run notebooks, store them in normal form, and build the sheets and decks",
+    "parts": "list the parts of a lesson that a plan can put in a deck",
     "mark": "mark a class's exercise sheets",
     "publish": "build the course as a static website",
 }
