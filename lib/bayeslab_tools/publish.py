@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bayeslab_tools import notebook_files
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.handout import outgoing
+from bayeslab_tools.handout import contents, outgoing
 from bayeslab_tools.website import catalogue, lite, pages, runtime, site_folder
 
 _NEEDED = ("furo", "myst_nb", "sphinx-mathjax-offline")
@@ -34,6 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--solutions", action="store_true", help="publish the solutions too")
     parser.add_argument(
+        "--notes",
+        action="store_true",
+        help="keep the decks' speaker notes, which anyone who opens the site can then read",
+    )
+    parser.add_argument(
         "--notebooks",
         type=Path,
         metavar="DIR",
@@ -49,7 +54,9 @@ def run(args: argparse.Namespace) -> int:
         )
     course = args.notebooks or notebook_files.course_folder()
     earlier = site_folder.demand_ours(args.out)  # now, as well as after the long wait
-    files = outgoing.build(course, solutions=args.solutions)
+    files = outgoing.build(course, solutions=args.solutions, notes=args.notes)
+    for plan in contents.plans(course):  # its comments are the lecturer's own
+        files.pop(plan.relative_to(course), None)
     for name, remark in files.remarks.items():
         print(f"{name}: {remark}")
     entries = catalogue.entries(files)
@@ -87,9 +94,12 @@ def _sources(course: Path, files: dict[Path, bytes], built: Path, python: pages.
     """Run each notebook, and write the folder that Sphinx reads."""
     # Notebooks run among the published files alone, so that no page can show a private one.
     sources, student_copy = built.with_name("sources"), built.with_name("course")
-    _write(files, sources)
+    _write({name: files[name] for name in files if not catalogue.is_deck(name)}, sources)
     _write(files, student_copy)
-    notebooks, titles = catalogue.notebooks_among(files), {}
+    notebooks, titles = (
+        [n for n in catalogue.notebooks_among(files) if not catalogue.is_deck(n)],
+        {},
+    )
     for number, name in enumerate(notebooks, start=1):
         print(f"[{number}/{len(notebooks)}] {name}", flush=True)
         try:

@@ -11,8 +11,9 @@ from urllib.parse import quote
 import nbformat
 
 from bayeslab_tools import edits, identity
+from bayeslab_tools.handout import contents
 
-FOLDERS = ("", "exercises", "solutions")
+FOLDERS = ("", "exercises", "solutions", contents.LECTURES)
 _REDIRECT = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -40,6 +41,10 @@ class Entry:
 def notebooks_among(names: Iterable[Path]) -> list[Path]:
     """Those that get a page. A notebook in data/ is only a file."""
     return [name for name in names if name.suffix == ".ipynb" and _folder(name) in FOLDERS]
+
+
+def is_deck(name: Path) -> bool:
+    return name.suffix == ".ipynb" and _folder(name) == contents.LECTURES
 
 
 def entries(files: dict[Path, bytes]) -> list[Entry]:
@@ -72,7 +77,7 @@ def _entry(name: Path, notebook: nbformat.NotebookNode, own_id: str) -> Entry:
     former = [] if is_duplicate else identity.former_names(notebook, name)
     # A name from a file's metadata must not lead out of its folder, or replace another page.
     former = [stem for stem in former if re.fullmatch(r"\d\d_[^/\\:]*", stem)]
-    kind = "sheet" if _folder(name) else "lesson"
+    kind = {"": "lesson", contents.LECTURES: "deck"}.get(_folder(name), "sheet")
     first_names = (s for s in [*former, name.stem] if identity.from_name(kind, s) == own_id)
     return Entry(
         id=own_id,

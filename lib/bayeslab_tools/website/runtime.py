@@ -1,4 +1,4 @@
-"""Python for the browser: fetched into a cache, and then put in the site with the helper."""
+"""Python for the browser, and reveal.js: fetched into a cache, and then put in the site."""
 
 import hashlib
 import io
@@ -10,6 +10,7 @@ import sys
 import tarfile
 import tempfile
 import zipfile
+from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from bayeslab_tools import edits
 from bayeslab_tools.errors import CourseError
 
 FOLDER = "_python"
+REVEAL_FOLDER = "_reveal"
 BROWSER = Path(__file__).with_name("browser")
 # Pyodide, its wheels' platform and JupyterLite's kernel go together: see docs/website.md.
 _PYODIDE = "pyodide@314.0.8"
@@ -33,6 +35,8 @@ _PINS = {
     "extensions": ["jupyterlite-pyodide-kernel==0.8.8", "jupyterlab-widgets==3.0.17"],
     "builder": ["jupyterlite-core==0.8.8", "doit==0.37.0"],
 }
+_REVEAL = "reveal.js@6.0.2"
+_REVEAL_FILES = ["dist/reveal.js", "dist/reveal.css", "LICENSE"]
 _PACKAGES = ("bayeslab", "bayeslab_draw", "bayeslab_data", "bayeslab_tutor")
 _FOR_A_PAGE = ["numpy", "contourpy", "bayeslab"]
 
@@ -43,32 +47,56 @@ def script(*names: str) -> str:
 
 
 def fetched() -> Path:
-    """The folder of the cache that holds all that is pinned. It appears whole, or not at all."""
-    from platformdirs import user_cache_dir
+    """The folder of the cache that holds Python and all that is pinned with it."""
 
-    cache = Path(os.environ.get("BAYESLAB_CACHE") or user_cache_dir("bayeslab")).resolve()
-    home = cache / edits.digest(repr([_PYODIDE, _PLATFORM, _PINS]).encode())
-    if home.is_dir():
-        return home
-    if not (npm := shutil.which("npm")):
-        raise CourseError("npm, which comes with Node.js, is not installed")
-    print(f"Fetching Python for the browser, once, into {home}", flush=True)
-    cache.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache) as scratch:
-        draft = Path(scratch, "draft")
-        patience = ["--fetch-retries=1", "--fetch-retry-mintimeout=1000", "--fetch-timeout=120000"]
-        call("npm", [npm, "pack", _PYODIDE, "--loglevel=error", *patience], cwd=scratch)
-        (draft / "core").mkdir(parents=True)
-        with tarfile.open(next(Path(scratch).glob("*.tgz"))) as package:
-            for name in [*_CORE, "pyodide-lock.json"]:
-                (draft / "core" / name).write_bytes(package.extractfile(f"package/{name}").read())  # type: ignore[union-attr]
+    def fetch(draft: Path) -> None:
+        _unpack(_PYODIDE, [*_CORE, "pyodide-lock.json"], draft / "core")
         for part, pins in _PINS.items():
             how = ["install", "--target"] if part == "builder" else ["download", *_PLATFORM, "-d"]
             options = ["--no-deps", "--only-binary=:all:", "--retries=2", "--quiet"]
             call("pip", [sys.executable, "-m", "pip", *how, str(draft / part), *options, *pins])
+
+    return _cached("Python for the browser", [_PYODIDE, _PLATFORM, _PINS], fetch)
+
+
+def fetched_reveal() -> Path:
+    """The folder of the cache that holds reveal.js, which presents the decks."""
+    return _cached(
+        "reveal.js", [_REVEAL, _REVEAL_FILES], lambda draft: _unpack(_REVEAL, _REVEAL_FILES, draft)
+    )
+
+
+def _cached(what: str, pins: object, fetch: Callable[[Path], None]) -> Path:
+    """A folder named by `pins`, which `fetch` fills once. It appears whole, or not at all."""
+    from platformdirs import user_cache_dir
+
+    cache = Path(os.environ.get("BAYESLAB_CACHE") or user_cache_dir("bayeslab")).resolve()
+    home = cache / edits.digest(repr(pins).encode())
+    if home.is_dir():
+        return home
+    if not shutil.which("npm"):
+        raise CourseError("npm, which comes with Node.js, is not installed")
+    print(f"Fetching {what}, once, into {home}", flush=True)
+    cache.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        fetch(draft := Path(scratch, "draft"))
         if not home.is_dir():  # unless another build got there first
             draft.rename(home)
     return home
+
+
+def _unpack(package: str, names: list[str], folder: Path) -> None:
+    """Put these files of an npm package side by side in `folder`."""
+    patience = ["--fetch-retries=1", "--fetch-retry-mintimeout=1000", "--fetch-timeout=120000"]
+    command = [str(shutil.which("npm")), "pack", package, "--loglevel=error", *patience]
+    folder.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        call("npm", command, cwd=scratch)
+        with tarfile.open(next(Path(scratch).glob("*.tgz"))) as archive:
+            for name in names:
+                content = archive.extractfile(f"package/{name}")
+                assert content, f"{name} is not a file"
+                (folder / Path(name).name).write_bytes(content.read())
 
 
 def call(name: str, command: list[str], **options: Any) -> None:
@@ -108,6 +136,13 @@ def install(cached: Path, site: Path) -> dict[str, Any]:
         "bytes": sum(path.stat().st_size for path in counted),
         "everything": list(wheels),
     }
+
+
+def install_reveal(cached: Path, site: Path) -> str:
+    """Copy it into `site`, and say where it is, from the top of the site."""
+    folder = f"{REVEAL_FOLDER}/{cached.name}"
+    shutil.copytree(cached, site / folder)
+    return folder
 
 
 def _lock_entry(name: str, wheel: Path) -> dict[str, Any]:
