@@ -32,6 +32,20 @@ WIDTH, HEIGHT, DPI = 1500, 600, 120
 LABEL_POINTS, TICK_POINTS = 15, 13
 INK = "#222222"
 
+# On a dark page each role keeps its hue, and those that would be lost are lighter.
+DARK_PAPER, DARK_INK = "#131416", "#e6e6e6"
+DARK_COLOURS = {
+    "likelihood": "#1fb98c",
+    "posterior": "#3d8fe0",
+    "truth": "#f2f2f2",
+    "data": "#c4c4c4",
+    "error": "#f0762b",
+    "other": "#a697f2",
+    "faint": "#555555",
+    "class 0": "#9ad8f7",
+    "class 1": "#e2587f",
+}
+
 
 def look(role: str) -> Look:
     if role not in LOOKS:

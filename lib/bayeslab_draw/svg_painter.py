@@ -32,18 +32,32 @@ _FONT = "DejaVu Sans,Verdana,sans-serif"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def document(frames: Sequence[Frame]) -> str:
-    """A whole SVG file: the frames in a row, on white."""
+def document(frames: Sequence[Frame], themed: bool = False) -> str:
+    """A whole SVG file: the frames in a row, on white. If `themed`, it is dark on a dark page."""
     left, parts = 0, []
+    if themed:
+        paper = f".sheet{{fill:{style.DARK_PAPER}}}.paper{{color:{style.DARK_PAPER}}}"
+        rules = paper + dark_rules()
+        parts.append(f"<style>@media screen and (prefers-color-scheme:dark){{{rules}}}</style>")
     for frame in frames:
         parts.append(f'<g transform="translate({left})">{"".join(layers(frame))}</g>')
         left += frame.width
     height = frames[0].height
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{left}" height="{height}" '
-        f'viewBox="0 0 {left} {height}"><path d="M0 0H{left}V{height}H0z" fill="#fff"/>'
+        f'viewBox="0 0 {left} {height}">'
+        f'<path class="sheet" d="M0 0H{left}V{height}H0z" fill="#fff"/>'
         f"{''.join(parts)}</svg>"
     )
+
+
+def dark_rules(within: str = "") -> str:
+    """The style sheet for a dark page, for pictures inside what the selector `within` finds."""
+    colours = {f"role-{role.replace(' ', '-')}": to for role, to in style.DARK_COLOURS.items()}
+    colours["ink"] = style.DARK_INK
+    rules = "".join(f"{within} .{name}{{color:{colour}}}" for name, colour in colours.items())
+    # A wash is a PNG. This turns its dark colours light, and keeps their hues.
+    return f"{rules}{within} .wash{{filter:invert(1) hue-rotate(180deg)}}"
 
 
 def layers(frame: Frame, last: dict[Hashable, str] | None = None) -> list[str]:
@@ -176,7 +190,8 @@ def _wash(mark: Mark, size: tuple[int, int]) -> str:
     )
     blocks = "" if mark.options.get("smooth") else 'style="image-rendering:pixelated" '
     return (
-        f'<image width="{size[0]}" height="{size[1]}" preserveAspectRatio="none" {blocks}'
+        f'<image class="wash" width="{size[0]}" height="{size[1]}" '
+        f'preserveAspectRatio="none" {blocks}'
         f'href="data:image/png;base64,{base64.b64encode(png).decode()}"/>'
     )
 

@@ -2,7 +2,7 @@
 
 import traitlets
 
-from bayeslab_draw import protocol
+from bayeslab_draw import protocol, svg_painter
 from bayeslab_draw.controlled_view import ControlledView
 from bayeslab_draw.picture import Bundle, bundle
 from bayeslab_draw.scripted_widget import Message, source, synced
@@ -10,7 +10,8 @@ from bayeslab_draw.still import STILL_SCRIPT, WidgetWithStill, new_name
 
 # The website uses these two as well.
 SCRIPT = source("bayeslab_draw", "dragging.js", "explorer.js")
-STYLE = source("bayeslab_draw", "explorer.css")
+_ON_A_DARK_PAGE = ':is([data-jp-theme-light="false"], .vscode-dark) .bayeslab'
+STYLE = source("bayeslab_draw", "explorer.css") + svg_painter.dark_rules(_ON_A_DARK_PAGE)
 
 
 class ExplorerWidget(WidgetWithStill):
