@@ -12,7 +12,7 @@ from pathlib import Path
 from bayeslab_tools import notebook_files
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents, outgoing
-from bayeslab_tools.website import catalogue, lite, pages, runtime, site_folder
+from bayeslab_tools.website import catalogue, front_page, lite, pages, runtime, site_folder
 
 _NEEDED = ("furo", "myst_nb", "sphinx-mathjax-offline")
 _READING_ONLY = """This build has no Python, so only each explorer's main control works, and \
@@ -96,7 +96,7 @@ def _sources(course: Path, files: dict[Path, bytes], built: Path, python: pages.
     sources, student_copy = built.with_name("sources"), built.with_name("course")
     _write({name: files[name] for name in files if not catalogue.is_deck(name)}, sources)
     _write(files, student_copy)
-    notebooks, titles = (
+    notebooks, made = (
         [n for n in catalogue.notebooks_among(files) if not catalogue.is_deck(n)],
         {},
     )
@@ -110,9 +110,8 @@ def _sources(course: Path, files: dict[Path, bytes], built: Path, python: pages.
                 message += f"\n{_ONLY_PUBLISHED}"
             raise CourseError(message) from error
         notebook_files.write(page, sources / name)
-        titles[name] = pages.title(page)
-    (sources / "index.md").write_text(pages.index(titles, python), encoding="utf-8")
-    (sources / "running.md").write_text(pages.running(python), encoding="utf-8")
+        made[name] = page
+    front_page.write(sources, built, made, python, decks=[])
     return sources
 
 

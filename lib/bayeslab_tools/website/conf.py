@@ -1,74 +1,68 @@
-"""Sphinx's settings, and how it writes formulae for the copy of MathJax that the site carries."""
+"""Sphinx's settings. Each feature of the site is an extension, listed here."""
 
-import json
 import re
-import shutil
 from html import escape
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from bayeslab_draw import widget
-from bayeslab_tools.website import line_breaks, runtime
+from bayeslab_draw import style, svg_painter, widget
+from bayeslab_tools import course_settings
+from bayeslab_tools.website import runtime
 
-project = html_title = "Bayesian learning"
 language = "en"
-extensions = ["myst_nb"]
-include_patterns = ["index.md", "running.md", "*.ipynb", "*/*.ipynb"]
+extensions = [
+    "myst_nb",
+    "bayeslab_tools.website.typesetting",
+    "bayeslab_tools.website.search",
+]
+include_patterns = ["*.md", "*.ipynb", "*/*.ipynb"]
 suppress_warnings = ["myst.header"]  # Jupyter lets a heading skip a level
 smartquotes = False
 
-myst_enable_extensions = ["amsmath", "dollarmath", "strikethrough"]
-myst_dmath_double_inline = True
-myst_heading_anchors = 4
-myst_heading_slug_func = "bayeslab_tools.website.conf.jupyter_anchor"
-myst_update_mathjax = False
 nb_execution_mode = "off"
-nb_render_markdown_format = "myst"  # so that the maths in a question is typeset
 nb_code_prompt_show, nb_code_prompt_hide = "Show the code", "Hide the code"
 
 html_theme = "furo"
+templates_path = ["templates"]
 html_static_path = ["static"]
-html_css_files = ["explorers.css", "site.css", "print.css"]
+html_css_files = ["explorers.css", "dark.css", "figures.css", "maths.css", "site.css", "print.css"]
 html_js_files = [(name, {"defer": "defer"}) for name in ("page.js", "own_copies.js")]
-html_math_renderer = "local"
-html_copy_source = html_show_copyright = False
+html_copy_source = html_show_copyright = html_show_sphinx = False
 html_use_index = False
-html_show_search_summary = False  # it fetches each page, which a browser refuses on file://
 pygments_style, pygments_dark_style = "a11y-high-contrast-light", "a11y-high-contrast-dark"
 
-_MATHJAX = "tex-svg-full.js"  # whole in one file: it fetches no font and no extension
-
-
-def jupyter_anchor(heading: str) -> str:
-    return heading.replace(" ", "-")
+_LINKS = ("color-brand-primary", "color-brand-content", "color-brand-visited")
+html_theme_options = {
+    "light_css_variables": {
+        **dict.fromkeys(_LINKS, "#00639c"),
+        "scheme": "light",
+        "color-done": "#00704f",
+        "color-notice": "#fff3cd",
+    },
+    "dark_css_variables": {
+        **dict.fromkeys(_LINKS, "#74b9f2"),
+        "scheme": "dark",
+        "color-background-primary": style.DARK_PAPER,
+        "color-hand": "#f0a8d0",
+        "color-done": "#4fd1a5",
+        "color-notice": "#3d3414",
+    },
+}
 
 
 def setup(app: Any) -> None:
-    app.add_html_math_renderer("local", (_inline, None), (_displayed, None))
+    app.connect("config-inited", _name_the_course)
     app.connect("builder-inited", _write_explorers)
     app.connect("builder-inited", _write_own_copies)
+    app.connect("builder-inited", _write_dark_colours)
     app.connect("html-page-context", _load_scripts)
     app.connect("html-page-context", _give_headings_a_level, priority=900)  # after the theme
-    app.connect("build-finished", _copy_mathjax)
 
 
-def _inline(writer: Any, node: Any) -> None:
-    writer.body.append(rf'<span class="math">\({escape(node.astext())}\)</span>')
-    _skip_children()
-
-
-def _displayed(writer: Any, node: Any) -> None:
-    lines = escape(json.dumps(line_breaks.lines(node.astext())))
-    whole = rf'<span class="whole">\[{escape(node.astext())}\]</span>'
-    writer.body.append(f'<span class="math displayed" data-lines="{lines}">{whole}</span>\n')
-    _skip_children()
-
-
-def _skip_children() -> None:
-    from docutils.nodes import SkipNode
-
-    raise SkipNode
+def _name_the_course(app: Any, config: Any) -> None:
+    settings = course_settings.read(Path(app.srcdir))
+    config.project = config.html_title = escape(settings.heading)  # the theme takes it for HTML
+    config.html_context["byline"] = settings.byline
 
 
 def _write_explorers(app: Any) -> None:
@@ -88,22 +82,22 @@ def _write_own_copies(app: Any) -> None:
     Path(app.outdir, "_static", "own_copies.js").write_text(f"{{\n{script}}}", "utf-8")
 
 
+def _write_dark_colours(app: Any) -> None:
+    """For live pictures, under the same conditions as the theme's own dark colours."""
+    chosen = svg_painter.dark_rules('body[data-theme="dark"] .explorer')
+    by_system = svg_painter.dark_rules('body:not([data-theme="light"]) .explorer')
+    rules = f"@media not print {{{chosen} @media (prefers-color-scheme: dark) {{{by_system}}}}}"
+    Path(app.outdir, "_static", "dark.css").write_text(rules, "utf-8")
+
+
 def _load_scripts(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     if 'class="explorer"' in context.get("body", ""):
         app.add_js_file("explorers.js", defer="defer")
-    if 'class="math' in context.get("body", ""):
-        app.add_js_file("maths.js", defer="defer")
-        app.add_js_file(_MATHJAX, defer="defer")
+    if page == "index":
+        app.add_css_file("front.css", priority=900)
 
 
 def _give_headings_a_level(app: Any, page: str, template: str, context: Any, tree: Any) -> None:
     """Sphinx leaves it off the sidebar's, and screen readers need it."""
     sidebar = context["furo_navigation_tree"]
     context["furo_navigation_tree"] = sidebar.replace('"heading"', '"heading" aria-level="2"')
-
-
-def _copy_mathjax(app: Any, error: Exception | None) -> None:
-    package = find_spec("sphinx-mathjax-offline")
-    if package and package.origin and not error:
-        source = Path(package.origin).parent / "static" / "mathjax" / _MATHJAX
-        shutil.copyfile(source, Path(app.outdir, "_static", _MATHJAX))

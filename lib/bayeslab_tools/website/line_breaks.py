@@ -7,7 +7,9 @@ Pieces = str | list["Pieces"]
 
 _TOKEN = re.compile(r"(?s)\\\\(?:\[[^]]*\])?|\\[a-zA-Z]+|\\.|&\s*&|.")
 _ALIGNED = re.compile(r"(?s)\\begin\{(aligned|align\*?|gathered)\}(.*)\\end\{\1\}\s*([.,]?)")
-_UNBREAKABLE = re.compile(r"\\(tag|color|over|choose|textstyle|not)\b|(?<!\\)%")
+_UNBREAKABLE = re.compile(
+    r"\\(tag|label|color|over|choose|textstyle|not|def|let|(re)?new\w+|Declare\w+)\b|(?<!\\)%"
+)
 _GAPS = {r"\quad", r"\qquad"}
 _RELATIONS = {"=", "<", ">", r"\approx", r"\propto", r"\le", r"\leq", r"\ge", r"\geq", r"\iff"}
 _OPERATORS = {"+", "-", r"\times", r"\cdot"}
