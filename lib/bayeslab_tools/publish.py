@@ -6,20 +6,27 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from bayeslab_tools import notebook_files
+from bayeslab_tools import course_settings, notebook_files
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents, outgoing
 from bayeslab_tools.website import catalogue, front_page, lite, pages, runtime, site_folder
+from bayeslab_tools.website.decks import page as deck_page
 
 _NEEDED = ("furo", "myst_nb", "sphinx-mathjax-offline")
 _READING_ONLY = """This build has no Python, so only each explorer's main control works, and \
 no notebook opens in the browser. The first full build needs npm and a network, but {}"""
-_KEEPS_PYTHON = """the site in {} was left as it is. Python for the browser could not be \
-fetched, and without it students could not reach their work. Publish again when you have npm \
-and a network. The cause: {}"""
+_NO_REVEAL = """This build has no reveal.js, so a deck's slides stand one under another, with no \
+presenter's view. The first full build needs npm and a network, but {}"""
+_HAS_NOTES = """The decks hold your speaker notes, with their answers. Anyone who can open this \
+site can read them."""
+_PYTHON = "Python for the browser, without which students could not reach their work"
+_REVEAL = "reveal.js, without which the decks would have no presenter's view"
+_KEEPS = """the site in {out} was left as it is, because we could not fetch {what}. \
+Publish again when you have npm and a network. The cause: {cause}"""
 _ONLY_PUBLISHED = """A page is run as a student would run it, with only the published files. \
 Put a file that it needs, and that everyone may see, in data/."""
 
@@ -60,22 +67,31 @@ def run(args: argparse.Namespace) -> int:
     for name, remark in files.remarks.items():
         print(f"{name}: {remark}")
     entries = catalogue.entries(files)
-    try:
-        cached, missing_python = runtime.fetched(), None
-    except (CourseError, OSError) as error:
-        if any(name.startswith(f"{lite.FOLDER}/") for name in earlier):
-            raise CourseError(_KEEPS_PYTHON.format(args.out, error)) from error
-        cached, missing_python = None, error
+    folders = {name.partition("/")[0] for name in earlier}
+    cached, missing_python = _fetched(
+        runtime.fetched, _PYTHON, out=args.out, is_there=lite.FOLDER in folders
+    )
+    cached_reveal, missing_reveal = None, None
+    if has_decks := any(map(catalogue.is_deck, files)):
+        is_there = runtime.REVEAL_FOLDER in folders
+        cached_reveal, missing_reveal = _fetched(
+            runtime.fetched_reveal, _REVEAL, out=args.out, is_there=is_there
+        )
     with tempfile.TemporaryDirectory(prefix="bayeslab-") as scratch:
         built = Path(scratch, "built")
         _write(files, built)
         python = runtime.install(cached, built) if cached else None
-        _run_sphinx(_sources(course, files, built, python), built)
+        reveal = runtime.install_reveal(cached_reveal, built) if cached_reveal else None
+        _run_sphinx(_sources(course, files, built, python, reveal), built)
         if cached and python:
             lite.build(cached, python, files, entries, built)
         catalogue.write_redirects(entries, built)
         site_folder.install(built, args.out)
     print(f"The site is ready: {(args.out / 'index.html').resolve().as_uri()}")
+    if args.notes and has_decks:
+        print(_HAS_NOTES)
+    if missing_reveal:
+        print(_NO_REVEAL.format(missing_reveal), file=sys.stderr)
     if missing_python:
         print(_READING_ONLY.format(missing_python), file=sys.stderr)
     else:
@@ -90,28 +106,44 @@ def _write(files: dict[Path, bytes], folder: Path) -> None:
         (folder / name).write_bytes(content)
 
 
-def _sources(course: Path, files: dict[Path, bytes], built: Path, python: pages.Python) -> Path:
-    """Run each notebook, and write the folder that Sphinx reads."""
+def _fetched(
+    fetch: Callable[[], Path], what: str, *, out: Path, is_there: bool
+) -> tuple[Path | None, Exception | None]:
+    """Its folder in the cache, or why there is none. A site that has it must not lose it."""
+    try:
+        return fetch(), None
+    except (CourseError, OSError) as error:
+        if is_there:
+            raise CourseError(_KEEPS.format(out=out, what=what, cause=error)) from error
+        return None, error
+
+
+def _sources(
+    course: Path, files: dict[Path, bytes], built: Path, python: pages.Python, reveal: str | None
+) -> Path:
+    """Run each notebook. Write the decks' pages, and the folder that Sphinx reads."""
     # Notebooks run among the published files alone, so that no page can show a private one.
     sources, student_copy = built.with_name("sources"), built.with_name("course")
     _write({name: files[name] for name in files if not catalogue.is_deck(name)}, sources)
     _write(files, student_copy)
-    notebooks, made = (
-        [n for n in catalogue.notebooks_among(files) if not catalogue.is_deck(n)],
-        {},
-    )
+    published, settings = list(files), course_settings.read(student_copy)
+    notebooks, made, listed = catalogue.notebooks_among(files), {}, []
     for number, name in enumerate(notebooks, start=1):
         print(f"[{number}/{len(notebooks)}] {name}", flush=True)
+        make = pages.prepared if catalogue.is_deck(name) else pages.page
         try:
-            page = pages.page(student_copy, name, published=list(files), site=built, python=python)
+            notebook = make(student_copy, name, published, built, python)
         except CourseError as error:
             message = str(error).replace(str(student_copy), str(course))
             if re.search("FileNotFoundError|ModuleNotFoundError", message):
                 message += f"\n{_ONLY_PUBLISHED}"
             raise CourseError(message) from error
-        notebook_files.write(page, sources / name)
-        made[name] = page
-    front_page.write(sources, built, made, python, decks=[])
+        if catalogue.is_deck(name):
+            listed.append(deck_page.write(notebook, name, published, built, settings, reveal))
+        else:
+            notebook_files.write(notebook, sources / name)
+            made[name] = notebook
+    front_page.write(sources, built, made, python, listed)
     return sources
 
 

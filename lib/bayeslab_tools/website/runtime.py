@@ -127,13 +127,15 @@ def install(cached: Path, site: Path) -> dict[str, Any]:
         path.write_bytes(content)
         return path.relative_to(site).as_posix()
 
-    counted = [*(home / name for name in _CORE[2:]), *(wheels[name] for name in _FOR_A_PAGE)]
+    lock_file = written("lock-{}.json", json.dumps(lock).encode())
+    for_a_page = [*(home / n for n in _CORE), site / lock_file, *(wheels[n] for n in _FOR_A_PAGE)]
     return {
         "pyodide": (home / _CORE[0]).relative_to(site).as_posix(),
-        "lock": written("lock-{}.json", json.dumps(lock).encode()),
+        "lock": lock_file,
         "worker": written("worker-{}.js", script("downloads.js", "worker.js").encode()),
         "packages": _FOR_A_PAGE,
-        "bytes": sum(path.stat().st_size for path in counted),
+        "files": [path.relative_to(site).as_posix() for path in for_a_page],
+        "bytes": sum(path.stat().st_size for path in for_a_page),
         "everything": list(wheels),
     }
 
