@@ -9,7 +9,7 @@ import pytest
 
 from support.jupyterlab_driver import LiveExplorer
 from support.lessons import LESSONS
-from support.presenting import SCREENS, presenting, slides_of
+from support.presenting import SCREENS, presenting, steps_of
 
 SMALLEST_TYPE = 0.02  # of the screen's height: 22 pixels in 1080
 PAST_THE_MIDDLE = """node => 2 * (node.value ?? node.ariaValueNow)
@@ -128,7 +128,7 @@ class LiveLesson:
         assert tab.errors() == [] and tab.outside_requests == []
 
     def test_a_clicker_reaches_every_slide_and_each_fits_every_screen(self, tab):
-        slides = slides_of(nbformat.read(LESSONS[self.number], as_version=4).cells)
+        slides = steps_of(nbformat.read(LESSONS[self.number], as_version=4).cells)
         for cell in tab.explorer_cells():
             tab.explorer(cell)  # awake, or its slide would be measured with the still picture
         forward, back = ["PageDown", "ArrowRight", "Space"], ["PageUp", "ArrowLeft"]

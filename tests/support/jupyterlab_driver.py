@@ -125,6 +125,10 @@ class Server:
             context.close()
 
 
+def _is_explorer(outputs):
+    return any(o.get("data", {}).get("text/plain", "").startswith("Explorer") for o in outputs)
+
+
 class Tab:
     def __init__(self, page, server, name, notebook_7):
         self.page, self.outside_requests, self._root = page, [], server.root
@@ -195,6 +199,16 @@ class Tab:
                 saved = "".join(d.get("text/plain", "") + d.get("text/html", "") for d in data)
         return saved
 
+    def contents(self):
+        """The cells as they would be saved, less the explorers' pictures, which may be late."""
+        cells = self.page.evaluate(f"JSON.stringify({PANEL}.content.model.toJSON().cells)")
+        return [
+            cell | {"outputs": len(cell["outputs"])}
+            if _is_explorer(cell.get("outputs", []))
+            else cell
+            for cell in json.loads(cells)
+        ]
+
     def outputs(self):
         """For each cell, its outputs as they would be saved."""
         return self.page.evaluate(
@@ -220,11 +234,7 @@ class Tab:
         return self.page.locator(f"[data-test-cell='{index}']")
 
     def explorer_cells(self):
-        return [
-            index
-            for index, outputs in enumerate(self.outputs())
-            if any(o.get("data", {}).get("text/plain", "").startswith("Explorer") for o in outputs)
-        ]
+        return [index for index, outputs in enumerate(self.outputs()) if _is_explorer(outputs)]
 
     def explorer(self, index):
         return LiveExplorer(self.select(index).locator(".bayeslab").first)

@@ -5,80 +5,98 @@ import contextlib
 from support.jupyterlab_driver import PANEL
 
 SCREENS = [(1920, 1080), (1280, 720), (1024, 768)]
-_SETTLED = "async () => { for (const _ of [1, 2]) await new Promise(requestAnimationFrame); }"
+# What the room sees is asked of the browser, and not of the extension.
 _CELLS = f"""{PANEL}.content.widgets.flatMap((cell, at) =>
-    cell.hasClass('jp-deck-mod-visible') && cell.node.offsetHeight ? [at] : [])"""
+    cell.node.checkVisibility({{visibilityProperty: true}}) ? [at] : [])"""
+_MEASURE = """() => {
+    const cells = CELLS;
+    const all = selector => cells
+        .flatMap(at => [...PANEL.content.widgets[at].node.querySelectorAll(selector)])
+        .filter(node => node.offsetParent);
+    const folded = all('details:not([open])');
+    folded.forEach(answer => answer.open = true);
+    const foot = document.querySelector('.bayeslab-show-bar').getBoundingClientRect().top + 1;
+    const parts = all('.jp-RenderedMarkdown, .jp-OutputArea-output, .cm-scroller');
+    const cut = parts.map(node => node.scrollWidth - node.clientWidth - 2);
+    const off = [...parts, ...all('mjx-math, img, table, button')].flatMap(node => {
+        const {left, top, right, bottom} = node.getBoundingClientRect();
+        return [-left, -top, right - innerWidth, bottom - foot];
+    });
+    const sizes = all('p, li, .bayeslab').map(node => getComputedStyle(node).fontSize);
+    const type = Math.min(...sizes.map(parseFloat), innerHeight) / innerHeight;
+    folded.forEach(answer => answer.open = false);
+    all('input[type=range]')[0]?.focus();
+    return [cells, Math.floor(Math.max(0, ...cut, ...off)), type];
+}""".replace("CELLS", _CELLS).replace("PANEL", PANEL)
 
 
-def slides_of(cells):
-    """For each slide, the places of the cells that it shows."""
-    slides = []
+def steps_of(cells):
+    """For each press of the clicker, the places of the cells that the room then sees."""
+    steps = []
     for at, cell in enumerate(cells):
         kind = cell.metadata.get("slideshow", {}).get("slide_type")
         if kind in ("slide", "subslide"):
-            slides.append([])
+            steps.append([])
+        if kind == "fragment":
+            steps.append(list(steps[-1]))
         if kind not in ("skip", "notes"):
-            slides[-1].append(at)
-    return slides
+            steps[-1].append(at)
+    return steps
 
 
 class Show:
     def __init__(self, tab):
         self.tab, self.page = tab, tab.page
+        self.bar = self.page.get_by_role("navigation", name="Slides")
 
-    def press(self, key):
-        self.page.keyboard.press(key)
-        self.page.evaluate(_SETTLED)
+    def start(self):
+        self.page.locator(".jp-NotebookPanel-toolbar [data-command='bayeslab:present']").click()
+        self.bar.wait_for()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
 
     def cells(self):
         return self.page.evaluate(_CELLS)
 
+    def number(self):
+        return self.bar.get_by_role("status").inner_text()
+
+    def sources_on_show(self):
+        """The Markdown cells that show their source."""
+        return self.page.evaluate(
+            f"{PANEL}.content.widgets.flatMap((cell, at) => cell.rendered === false ? [at] : [])"
+        )
+
     def locator(self, selector):
-        return self.page.locator(".jp-deck-mod-visible").locator(selector)
+        return self.page.locator("[data-slide=shown]").locator(selector)
 
     def resize(self, width, height):
         self.page.set_viewport_size({"width": width, "height": height})
-        self.page.wait_for_function(f"{PANEL}.node.offsetWidth > 0.9 * {width}")
-        self.page.evaluate(_SETTLED)
+        self.page.wait_for_function(f"innerWidth === {width} && innerHeight === {height}")
+        self.page.evaluate("new Promise(requestAnimationFrame)")  # which follows the resize event
 
     def measure(self):
-        """Unfold the answers and focus any slider, in one call, since there are many slides.
+        """With the answers unfolded. It leaves the focus on any slider, as a lecturer might.
 
-        It gives the cells, the pixels by which anything is off the screen, and the type as a share
+        It gives the cells, the pixels by which anything is off the slide, and the type as a share
         of the screen's height.
         """
-        return self.page.evaluate(
-            """async () => {
-                await new Promise(requestAnimationFrame);
-                const all = selector => [...document.querySelectorAll(
-                    `.jp-Deck .jp-deck-mod-visible :is(${selector})`)].filter(n => n.offsetParent);
-                all('details').forEach(answer => answer.open = true);
-                const parts = all('.jp-RenderedMarkdown, .jp-OutputArea-output, .cm-scroller');
-                const cut = parts.flatMap(n => [n.scrollWidth - n.clientWidth - 2]);
-                const off = [...parts, ...all('mjx-math, img, table, button')].flatMap(node => {
-                    const {left, top, right, bottom} = node.getBoundingClientRect();
-                    return [-left, -top, right - innerWidth, bottom - innerHeight];
-                });
-                const sizes = all('p, li, .bayeslab').map(n => getComputedStyle(n).fontSize);
-                const type = Math.min(...sizes.map(parseFloat), innerHeight) / innerHeight;
-                all('input[type=range]')[0]?.focus();
-                return [CELLS, Math.floor(Math.max(0, ...cut, ...off)), type];
-            }""".replace("CELLS", _CELLS)
-        )
+        return self.page.evaluate(_MEASURE)
 
 
 @contextlib.contextmanager
 def presenting(tab):
-    """From the first cell, by the toolbar's button. It leaves by Escape."""
-    size = tab.page.viewport_size
-    tab.select(0)
-    tab.page.locator("[data-command='deck:toggle'], [title$='Deck']").first.click()
+    """From the first slide, by the toolbar's button. It leaves by Escape."""
+    size, show = tab.page.viewport_size, Show(tab)
+    show.start()
     try:
-        tab.page.locator(".jp-Deck .jp-deck-mod-visible").first.wait_for()
-        tab.page.wait_for_function(f"{PANEL}.node.offsetWidth > 0.9 * innerWidth")
-        yield Show(tab)
-        tab.page.keyboard.press("Escape")
-        tab.page.locator(".jp-Deck").wait_for(state="detached")
+        show.press("Home")
+        yield show
+        show.press("Escape")
+        show.bar.wait_for(state="detached")
     finally:
-        tab.command("deck:stop")
+        if show.bar.count():
+            tab.command("bayeslab:present")
         tab.page.set_viewport_size(size)
