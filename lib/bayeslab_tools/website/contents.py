@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 from bayeslab_tools import identity
 from bayeslab_tools.website import markdown, pages
 
-_NUMBERED = re.compile(r"(\d+)\s*[·.:–—-]\s+(.+)")
+_NUMBERED = re.compile(r"(\d\d|\d(?=[.:]| ?[·–—-] ))\s*[·.:–—-]?\s+(.+)")
 _MINUTES = re.compile(r"(?i)\b(\d+) min(?:utes|s)?\b(?:[^.]*?\b(\d+) in all\b)?")
 
 

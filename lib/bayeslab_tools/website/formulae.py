@@ -20,6 +20,7 @@ _IN_MARKDOWN = re.compile(
 _IN_TEXT = re.compile(
     rf"\\(?P<escaped>[\\$])|(?P<opens>{_OPENS}|\\[(\[])|(?P<reference>\\(eq)?ref\{{[^}}]*\}})"
 )
+_PUNCTUATION = re.compile("[.,;:!?)\"'’”]+")
 _ENDS_A_FORMULA = r"\n\s*\n"
 
 
@@ -63,7 +64,13 @@ def in_text(text: str) -> str:
                 html += displayed(text[found.start() : end])
             else:
                 tex = text[at : end - len(opens)]
-                html += inline(tex) if opens in ("$", "\\(") else displayed(tex)
+                if opens in ("$$", "\\["):
+                    html += displayed(tex)
+                elif stop := _PUNCTUATION.match(text, end):  # which must not start a line
+                    html += f'<span class="unbroken">{inline(tex)}{stop[0]}</span>'
+                    end = stop.end()
+                else:
+                    html += inline(tex)
             at = end
         elif found["reference"]:
             html += inline(found[0])

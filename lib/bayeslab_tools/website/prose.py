@@ -23,7 +23,7 @@ def render(notebook: NotebookNode, name: Path, published: list[Path]) -> None:
     link, anchors = linker(name, published), set[str]()
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            soup = _rendered(markdown.with_attachments(cell), link)
+            soup = rendered(markdown.with_attachments(cell), link)
             cell.pop("attachments", None)
             if "title" in cell.metadata:
                 cell.metadata.title = _set_opening(soup, name)
@@ -55,12 +55,15 @@ def linker(name: Path, published: list[Path]) -> markdown.Link:
     return link
 
 
-def _rendered(source: str, link: markdown.Link) -> BeautifulSoup:
+def rendered(source: str, link: markdown.Link) -> BeautifulSoup:
+    """Markdown as it stands on a page."""
     soup = markdown.to_soup(source, link)
     notebook_only.leave_out_words(soup)
     for table in soup("table"):
         table["class"] = "docutils"
         table.wrap(soup.new_tag("div", attrs={"class": "table-wrapper"}))
+    for code in soup.select("code:not(pre *)"):  # these classes are the theme's
+        code["class"] = "literal"
     return soup
 
 
@@ -69,7 +72,7 @@ def _render_output(output: NotebookNode, link: markdown.Link) -> None:
     if any(kind in data for kind in _RICHER):
         return
     if "text/markdown" in data:
-        output.data = nbformat.from_dict({"text/html": str(_rendered(data["text/markdown"], link))})
+        output.data = nbformat.from_dict({"text/html": str(rendered(data["text/markdown"], link))})
     elif "text/latex" in data:
         output.data = nbformat.from_dict({"text/html": formulae.in_text(data["text/latex"])})
 

@@ -32,7 +32,8 @@ async function main() {
       const formulae = {};
       const add = (source) => {
         const html = convert(source);
-        if (!seen.has(source)) formulae[source] = html;
+        // A macro that is unknown here may be defined on the page where the formula is shown.
+        if (!seen.has(source) && !html.includes('"mtext" fill="red"')) formulae[source] = html;
         const isSame = (seen.get(source) ?? html) === html;
         seen.set(source, html);
         return isSame;

@@ -8,7 +8,8 @@ import json
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from html import unescape
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,51 +28,63 @@ _FORMULA = re.compile(  # as formulae.py writes one
     r"""<span class="whole)?">(?P<tex>\\[(\[].*?)</span>"""
 )
 
+Table = dict[str, Any]  # as typesetting.cjs makes it, and static/maths.js reads it
 Formula = tuple[str, Any]  # its TeX with the brackets round it, and where it may break
 
 
 def setup(app: Any) -> dict[str, bool]:
     app.add_js_file("maths.js", priority=400, defer="defer")  # before the scripts that call it
-    app.connect("build-finished", _finish, priority=400)
+    app.connect("build-finished", finish, priority=400)
     return {"parallel_read_safe": True}
 
 
-def _finish(app: Any, error: Exception | None) -> None:
-    package = find_spec("sphinx-mathjax-offline")
-    if error or not (package and package.origin):
+def finish(app: Any, error: Exception | None) -> None:
+    """A page gets two tables: of the formulae that it shows at once, and of those that may come."""
+    if error:
         return
-    mathjax, site = Path(package.origin).parent / "static" / "mathjax", Path(app.outdir)
-    shutil.copyfile(mathjax / _MATHJAX, site / "_static" / _MATHJAX)
-    if node := shutil.which("node"):
-        write_tables(site, [node, str(Path(__file__).with_suffix(".cjs")), str(mathjax)])
-
-
-def write_tables(site: Path, command: list[str]) -> None:
-    """Two for a page: of the formulae that it shows at once, and those that it may show later."""
-    texts = {
-        path: path.read_text("utf-8") for path in [*site.glob("*.html"), *site.glob("*/*.html")]
-    }
+    site = Path(app.outdir)
+    shutil.copyfile(_mathjax_folder() / _MATHJAX, site / "_static" / _MATHJAX)
+    paths = [*site.glob("*.html"), *site.glob("*/*.html")]
+    texts = {path: path.read_text("utf-8") for path in paths}
     wanted = {path: _formulae(text) for path, text in texts.items() if _SCRIPT.search(text)}
-    wanted = {path: lists for path, lists in wanted.items() if any(lists)}
-    if not wanted:
-        return
-    job = json.dumps(list(wanted.values()))
-    result = subprocess.run(command, input=job, capture_output=True, encoding="utf-8")
-    if result.returncode:
-        from sphinx.util import logging
+    for path, tables in zip(wanted, _typeset(list(wanted.values()))):
+        if names := [_written(table, site) for table in tables]:
+            tag = f'<script data-tables="{" ".join(names)}" '
+            path.write_text(_SCRIPT.sub(tag, texts[path], count=1), "utf-8")
 
-        message = "Node.js could not typeset the formulae, so each page will fetch MathJax: %s"
-        logging.getLogger(__name__).warning(message, result.stderr.strip()[-500:])
-        return
+
+def tables_for(htmls: list[str]) -> list[Table | None]:
+    """For HTML that a page fetches later. Give each table to `typesetMaths` with its HTML."""
+    return [next(iter(tables), None) for tables in _typeset([[_in_html(each)] for each in htmls])]
+
+
+def _typeset(pages: Sequence[Sequence[list[Formula]]]) -> list[list[Table]]:
+    """Each page's tables. With no Node.js there are none."""
+    node = shutil.which("node")
+    if node and any(formulae for lists in pages for formulae in lists):
+        command = [node, str(Path(__file__).with_suffix(".cjs")), str(_mathjax_folder())]
+        job = json.dumps(pages)
+        result = subprocess.run(command, input=job, capture_output=True, encoding="utf-8")
+        if not result.returncode:
+            return json.loads(result.stdout)
+        message = "Node.js could not typeset the formulae, so pages will fetch MathJax"
+        print(f"{message}: {result.stderr.strip()[:500]}", file=sys.stderr)
+    return [[] for _ in pages]
+
+
+def _mathjax_folder() -> Path:
+    package = find_spec("sphinx-mathjax-offline")
+    assert package and package.origin, "publish has checked that it is installed"
+    return Path(package.origin).parent / "static" / "mathjax"
+
+
+def _written(table: Table, site: Path) -> str:
+    """Its address from maths.js. It is a script, since nothing else loads from a folder."""
+    content = f"document.currentScript.table = {json.dumps(table)};".encode()
+    name = f"{FOLDER}/{edits.digest(content)}.js"
     (site / FOLDER).mkdir(exist_ok=True)
-    for path, tables in zip(wanted, json.loads(result.stdout)):
-        names = []
-        for table in tables:
-            content = f"document.currentScript.table = {json.dumps(table)};".encode()
-            names.append(f"../{FOLDER}/{edits.digest(content)}.js")
-            (site / "_static" / names[-1]).write_bytes(content)
-        tag = f'<script data-tables="{" ".join(names)}" '
-        path.write_text(_SCRIPT.sub(tag, texts[path], count=1), "utf-8")
+    (site / name).write_bytes(content)
+    return f"../{name}"
 
 
 def _formulae(page: str) -> tuple[list[Formula], list[Formula]]:

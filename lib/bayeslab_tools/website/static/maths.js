@@ -19,10 +19,11 @@
       document.head.append(script);
     });
 
-  async function readNextTable() {
-    const script = await fetched(tables.shift()).catch(() => null);
-    if (!script) return;
-    const { formulae, shapes, style } = script.table;
+  const learnt = new WeakSet();
+  function learn(table) {
+    if (!table || learnt.has(table)) return;
+    learnt.add(table);
+    const { formulae, shapes, style } = table;
     Object.entries(formulae).forEach(([source, html]) => ready.set(source, html));
     const shared = `<style>${style}</style><svg style="display: none"><defs>${shapes}</defs></svg>`;
     document.body.insertAdjacentHTML("beforeend", shared);
@@ -39,7 +40,9 @@
   }
 
   async function typeset(source) {
-    while (!ready.has(source) && tables.length) await readNextTable();
+    while (!ready.has(source) && tables.length) {
+      learn((await fetched(tables.shift()).catch(() => null))?.table);
+    }
     if (ready.has(source)) {
       if (DEFINES.test(source)) definitions.push(source);
       const holder = document.createElement("template");
@@ -116,7 +119,7 @@
     }
   }
 
-  window.typesetMaths = (root) => inTurn(() => typesetWithin(root));
+  window.typesetMaths = (root, table) => inTurn(() => (learn(table), typesetWithin(root)));
 
   // After the page's own files, which the reader needs first.
   jobs = new Promise((resolve) =>
