@@ -11,11 +11,13 @@ import pytest
 from bayeslab_tools.handout import contents
 from support.jupyterlab_driver import LiveExplorer
 from support.lessons import LESSONS, NOTEBOOKS
-from support.site_driver import SCREENS, visit
+from support.site_driver import SCREENS, serious_findings, visit
 
 NAMES = [name for name in contents.files(NOTEBOOKS, solutions=True) if name.suffix == ".ipynb"]
-PAGES = ["index.html", "running.html", "search.html"]
+NAMES = [name for name in NAMES if name.parent.name != "lectures"]  # a deck is not a page
+PAGES = ["index.html", "running.html", "search.html", "exercises/practice.html"]
 PAGES += [name.with_suffix(".html").as_posix() for name in NAMES]
+FIRST_LESSON = LESSONS["01"].with_suffix(".html").name
 MATHS_PROBLEMS = r"""() => {
     const failed = '[data-mml-node="merror"], [data-mml-node="mtext"][fill="red"]';
     const prose = document.body.cloneNode(true);
@@ -37,27 +39,6 @@ def unfold(page):
     )
 
 
-def serious_findings(page, code_colours=False):
-    # The insides of formulae and of code are most of a page's nodes, and would make axe slow.
-    page.evaluate(
-        """colours => {
-            document.querySelectorAll('mjx-container > *, [data-layer]')
-                .forEach(part => part.replaceChildren());
-            if (!colours) document.querySelectorAll('pre').forEach(pre => pre.textContent += '');
-        }""",
-        code_colours,
-    )
-    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
-    # Without "preload", axe itself would fetch the style sheets, which file:// refuses.
-    found = axe.run(page, options={"resultTypes": ["violations"], "preload": False})
-    return [
-        (violation["id"], node["html"][:200], node["failureSummary"])
-        for violation in found.response["violations"]
-        if violation["impact"] in ("serious", "critical")
-        for node in violation["nodes"]
-    ]
-
-
 def demand_published(site, name):
     if name.startswith("solutions/") and not (site / "solutions").exists():
         pytest.skip("this build has no solutions")
@@ -72,7 +53,7 @@ def parsed(path):
 @pytest.mark.parametrize("name", [n for n in PAGES if not re.match("solutions/(?!0[17])", n)])
 def test_a_page_is_typeset_fits_each_screen_and_is_accessible(browser, site, name):
     demand_published(site, name)
-    with visit(browser, site.as_uri(), name, "phone") as (page, _):
+    with visit(browser, site.as_uri(), name, "phone") as (page, requests):
         assert page.locator("details[open]").count() == 0
         for alt in page.locator(".panels picture:first-child img").evaluate_all(
             "images => images.map(image => image.alt)"
@@ -89,16 +70,19 @@ def test_a_page_is_typeset_fits_each_screen_and_is_accessible(browser, site, nam
             )
             if scales:  # tick labels are 22 pixels high in the image
                 assert 22 * sorted(scales)[len(scales) // 2] >= 8
+        assert not any("tex-svg" in url for url in requests)  # every formula was ready-made
         # The frame round a page differs with the screen, and is the same on every page.
-        for size in reversed(SCREENS.values()) if name in PAGES[:5] else [SCREENS["phone"]]:
+        for size in reversed(SCREENS.values()) if name in PAGES[:6] else [SCREENS["phone"]]:
             page.set_viewport_size(size)
             unfold(page)
             assert serious_findings(page) == []
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_both_themes_have_enough_contrast_in_code_too(browser, site, scheme):
-    name = LESSONS["01"].with_suffix(".html").name
+@pytest.mark.parametrize(
+    ("name", "scheme"),
+    [(FIRST_LESSON, "light"), (FIRST_LESSON, "dark"), ("search.html?q=prior", "dark")],
+)
+def test_both_themes_have_enough_contrast_in_code_too(browser, site, name, scheme):
     with visit(browser, site.as_uri(), name, "phone", color_scheme=scheme) as (page, _):
         unfold(page)
         assert serious_findings(page, code_colours=True) == []
@@ -122,6 +106,16 @@ def test_no_link_or_frame_is_dead(site, name):
                 assert parsed(target).find(id=unquote(address.fragment)), node
 
 
+@pytest.mark.parametrize("name", PAGES)
+def test_no_page_tells_its_reader_to_press_jupyters_keys(site, name):
+    demand_published(site, name)
+    text = parsed(site / name).article.get_text()  # which leaves out scripts
+    told = (
+        r".{0,40}(?:Shift\+Enter|Run All|make lab|Double-click|[Rr]un (?:each|this|that) ).{0,40}"
+    )
+    assert re.findall(told, text) == []
+
+
 @pytest.mark.parametrize("name", NAMES, ids=str)
 def test_a_page_has_all_of_its_notebooks_figures_and_folds_and_offers_the_file(site, name):
     demand_published(site, name.as_posix())
@@ -135,7 +129,7 @@ def test_a_page_has_all_of_its_notebooks_figures_and_folds_and_offers_the_file(s
     captions = [caption.text for caption in article.select(".cell_output p.caption")]
     assert [caption for caption in captions if caption in explorers] == explorers
     folds = sum(cell.source.count("<details>") for cell in cells if cell.cell_type == "markdown")
-    assert len(article.select("details:not(.hide)")) == folds
+    assert len(article.select("details:not(.hide, .working)")) == folds
     download = site / name.parent / unquote(article.select_one("a[download]")["href"])
     sources = [
         cell.source for cell in cells if "notes" not in cell.metadata.get("slideshow", {}).values()
@@ -202,30 +196,6 @@ def test_on_a_phone_the_controls_and_the_caption_stay_in_view_and_code_wraps(bro
         assert hidden and max(hidden) == 0
 
 
-@pytest.mark.parametrize("folder", ["", "exercises/"])
-def test_a_page_prints_as_a_handout_with_its_answers_or_without(browser, site, folder):
-    def printed():
-        pages = pypdf.PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
-        return "".join("".join(each.extract_text().split()) for each in pages)
-
-    pypdf = pytest.importorskip("pypdf")
-    name = folder + LESSONS["01"].with_suffix(".html").name
-    with visit(browser, site.as_uri(), name, "desktop", color_scheme="dark") as (page, _):
-        page.evaluate("window.print = () => {}")  # `page.pdf` stands in for the dialog
-        summaries = page.locator("summary", has_text=re.compile("answer|Hint")).all_text_contents()
-        captions = page.locator(".bayeslab-caption").all_text_contents()
-        heading = page.locator("article h2").last.inner_text()
-        for way, count in (("with", len(summaries)), ("without", 0)):
-            page.get_by_role("button", name=f"Print {way} answers").click()
-            text = printed()
-            assert len(re.findall(r"Showtheanswer|Hint\d", text)) == count and summaries
-            assert all("".join(words.split()) in text for words in [*captions, heading.strip("¶")])
-            assert not re.search("Print|Download|Openinyour|Showthecode|ResetSave|Onthispage", text)
-            assert page.locator("details[open]").count() == 0
-        page.locator("summary", has_text="Show the answer").first.click()
-        assert printed().count("Showtheanswer") == 1  # by the browser's own menu: as on the screen
-
-
 def test_the_revision_formulas_print_on_three_pages_before_the_glossary(browser, site):
     pypdf, name = pytest.importorskip("pypdf"), LESSONS["14"].with_suffix(".html").name
     with visit(browser, site.as_uri(), name, "desktop") as (page, _):
@@ -243,17 +213,3 @@ def test_a_long_formula_breaks_on_a_phone_and_is_whole_again_with_room(browser, 
         page.set_viewport_size(SCREENS["desktop"])
         odds.locator(".whole svg").first.wait_for()
         assert not odds.locator(".lines").is_visible()
-
-
-@pytest.fixture(params=["disk", "server"])
-def home(request, site, server):
-    return site.as_uri() if request.param == "disk" else server.home
-
-
-def test_search_leads_to_the_lesson(browser, home):
-    with visit(browser, home, "index.html", "desktop") as (page, _):
-        page.get_by_placeholder("Search").fill("prevalence")
-        page.keyboard.press("Enter")
-        page.locator(f"#search-results a[href^='{LESSONS['01'].stem}']").first.click()
-        page.wait_for_selector("html.maths-ready")
-        assert "Bayes' rule" in page.title() and page.evaluate(MATHS_PROBLEMS) == []

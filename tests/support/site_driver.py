@@ -6,6 +6,7 @@ import threading
 from urllib.parse import quote
 
 import nbformat
+import pytest
 
 SCREENS = {"phone": {"width": 360, "height": 740}, "desktop": {"width": 1400, "height": 900}}
 PATIENCE = 300_000  # milliseconds: lesson 12 takes a minute on a quiet machine
@@ -99,9 +100,30 @@ def visit(browser, home, name, screen, tolerated="\0", **options):
 
 
 def wait_until_ready(page):
-    if page.locator(".math").count():
+    if page.locator("script[src*='maths.js']").count():
         page.wait_for_selector("html.maths-ready")
     page.wait_for_function("!document.querySelector('.explorer:not(.is-live)')")
+
+
+def serious_findings(page, code_colours=False):
+    # The insides of formulae and of code are most of a page's nodes, and would make axe slow.
+    page.evaluate(
+        """colours => {
+            document.querySelectorAll('mjx-container > *, [data-layer]')
+                .forEach(part => part.replaceChildren());
+            if (!colours) document.querySelectorAll('pre').forEach(pre => pre.textContent += '');
+        }""",
+        code_colours,
+    )
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+    # Without "preload", axe itself would fetch the style sheets, which file:// refuses.
+    found = axe.run(page, options={"resultTypes": ["violations"], "preload": False})
+    return [
+        (violation["id"], node["html"][:200], node["failureSummary"])
+        for violation in found.response["violations"]
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
 
 
 def code_cells(path):

@@ -18,8 +18,17 @@ from bayeslab_tools import publish
 from bayeslab_tools.cli import main
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents
-from bayeslab_tools.website import catalogue, figures, line_breaks, needs, runtime, site_folder
+from bayeslab_tools.website import (
+    catalogue,
+    figures,
+    line_breaks,
+    markdown,
+    needs,
+    runtime,
+    site_folder,
+)
 from support import planted
+from support.awkward_markdown import CELLS
 from support.lessons import NOTEBOOKS
 
 VIEW = """from bayeslab import Axis, Choice, Panel, Picture, Slider, explore, marks
@@ -67,6 +76,8 @@ def builds(tmp_path_factory):
         new_code_cell(VIEW),
         new_code_cell(EXPLORE, metadata=folded),
     )
+    save(home / "course/02_awkward.ipynb", *map(new_markdown_cell, ["# Awkward", *CELLS]))
+    (home / "course/course.toml").write_text('title = "<i>T</i>"\ncode = "&lt;"\nlecturer = "<b>"')
     back = "[back](../01_lines.ipynb#Steep-lines)"
     save(home / "course/exercises/01_lines.ipynb", new_markdown_cell(f"# Sheet\n\n{back}"))
     save(home / "course/solutions/01_lines.ipynb", new_markdown_cell("# Sheet\n\nzebra"))
@@ -104,10 +115,31 @@ def test_links_lead_to_pages_and_downloads_have_the_notebooks_cells(builds):
     (warning,) = (builds / "warnings").read_text().splitlines()
     assert "01_lines.ipynb" in warning and "a.md" in warning
     back = parsed(builds / "site/exercises/01_lines.html").find("a", string="back")["href"]
-    assert back == "../01_lines.html#steep-lines" and article.find(id="steep-lines")
+    assert back == "../01_lines.html#Steep-lines"
+    assert article.find(id="Steep-lines").find_next("section")["id"] == "steep-lines"
     for name in ("01_lines.ipynb", "exercises/01_lines.ipynb"):
         given, own = (nbformat.read(builds / folder / name, 4) for folder in ("site", "course"))
         assert given.cells == own.cells
+
+
+@pytest.mark.slow
+def test_sphinx_changes_nothing_in_a_lecturers_markdown(builds):
+    article = parsed(builds / "site/02_awkward.html").article
+    for added in article.select("h1, .page-links, .headerlink"):
+        added.extract()
+    wanted = markdown.parsed("".join(map(markdown.to_html, CELLS)))
+    assert article.text.split() == wanted.text.split()
+    for kind in (".math", "a", "li", "em", "h2"):
+        assert len(article.select(kind)) == len(wanted.select(kind))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["index", "search", "running", "01_lines", "exercises/01_lines"])
+def test_every_page_has_the_courses_settings_as_text(builds, name):
+    page = parsed(builds / f"site/{name}.html")
+    assert page.title.text.endswith("&lt; · <i>T</i>")
+    assert page.select_one(".brand").text == "&lt; · <i>T</i>"
+    assert page.select_one(".byline").text == "&lt; · <i>T</i> · <b>"
 
 
 def frames_in(site, about, layout=0):
