@@ -41,7 +41,8 @@ class CourseHook(BuildHookInterface):
     def _notebooks(self, place: str) -> dict[str, str]:
         from bayeslab_tools.handout import outgoing
 
-        files, included = outgoing.build(Path(self.root, "notebooks"), solutions=True), {}
+        files = outgoing.build(Path(self.root, "notebooks"), solutions=True, public_notes=True)
+        included = {}
         for name, content in files.items():
             built = Path(self._scratch.name, name)
             built.parent.mkdir(parents=True, exist_ok=True)

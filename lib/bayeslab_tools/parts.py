@@ -1,7 +1,6 @@
 """`bayeslab parts`: list what a plan can take from a lesson, as lines to paste."""
 
 import argparse
-import textwrap
 from pathlib import Path
 
 from bayeslab_tools import notebook_files
@@ -33,11 +32,10 @@ def run(args: argparse.Namespace) -> int:
     print(f"@lesson {lesson.topic}")
     for part in lesson.parts:
         kinds = [kind for kind in plan.PARTS if kind in part.kinds - {"text", "output"}]
+        if notebook_files.slide_type(part.cells[0]) == "skip":
+            continue
         if part.cells[0].metadata.get("jupyter", {}).get("source_hidden") and len(kinds) > 1:
             kinds.remove("code")
         for kind in kinds:
             print(("\n" if kind == "section" else "  ") + lesson.line(kind, part))
-        if "explorer" in kinds:
-            setting = lessons.shown_text(part.cells[0]).partition("\n")[0].removeprefix("Explorer ")
-            print(textwrap.indent(f"<!-- It opens at {setting} -->", "    "))
     return 0

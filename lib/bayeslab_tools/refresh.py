@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     paths = [path for given in args.notebooks for path in _expand(given)] or _course_here()
-    plans = list(dict.fromkeys(filter(None, map(_plan_of, paths))))
+    plans = list({plan.resolve(): plan for plan in map(_plan_of, paths) if plan}.values())
     notebooks = [path for path in paths if not _plan_of(path)]
     failures, changed = 0, []
     for number, path in enumerate(notebooks, start=1):
@@ -108,6 +108,8 @@ def _progress(heading: str) -> building.Progress:
 def _course_here() -> list[Path]:
     if Path("notebooks").is_dir() and not Path(copy_record.NAME).exists():
         return _expand(Path("notebooks"))
+    if Path.cwd().name == contents.LECTURES and contents.notebooks(Path("..")):
+        return _expand(Path())
     if not contents.notebooks(Path()):
         raise CourseError("there is no course in this folder: name a notebook, or a folder of them")
     found = [path for folder in _FOLDERS for path in contents.notebooks(Path(folder))]
@@ -124,8 +126,8 @@ def _expand(path: Path) -> list[Path]:
         raise CourseError(f"there is no notebook or folder {path}{hint}")
     if not path.is_dir():
         return [path]
-    found = [each for folder in _FOLDERS for each in sorted((path / folder).glob("*.ipynb"))]
     is_lectures = path.resolve().name == contents.LECTURES
+    found = [each for folder in _FOLDERS for each in sorted((path / folder).glob("*.ipynb"))]
     found += contents.plans(notebook_files.above(path / "deck") if is_lectures else path)
     found = [each for each in found if ".edited-" not in each.name]  # kept as they were
     if not found:

@@ -11,7 +11,7 @@ from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents, copy_record, filling
 
 DEFAULT_FOLDER = "bayeslab-course"
-_OWN_FLAGS = ("--copy-only", "--solutions", "--update", "--help", "-h")
+_OWN_FLAGS = ("--copy-only", "--solutions", "--notes", "--update", "--help", "-h")
 _OWN_OPTIONS = ("--from", "--lessons", "--restore")
 
 
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lessons",
         metavar="NUMBERS",
-        help="take only these lessons and their sheets, as in 0-3,11, now and from now on",
+        help="take only these lessons, their sheets and decks, as in 0-3,11, now and from now on",
     )
     parser.add_argument(
         "--restore",
@@ -49,6 +49,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--copy-only", action="store_true", help="do not open JupyterLab")
     parser.add_argument("--solutions", action="store_true", help="copy the worked solutions too")
+    parser.add_argument(
+        "--notes", action="store_true", help="copy the decks' plans and speaker notes too"
+    )
     parser.epilog = "Other options go to JupyterLab, as in: bayeslab start --port 9999"
 
 
@@ -90,6 +93,7 @@ def run(args: argparse.Namespace) -> int:
                 source=os.path.abspath(args.source.expanduser()) if args.source else None,
                 lessons=args.lessons,
                 solutions=args.solutions,
+                notes=args.notes,
                 update=args.update,
                 restore=args.restore,
                 is_for_others=bool(args.folder and args.copy_only),

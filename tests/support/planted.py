@@ -18,6 +18,8 @@ from support.sheets import credit_sheet, examples_in
 NOTES = {"slideshow": {"slide_type": "notes"}}
 # These may go out: the first always, and the second when the solutions are asked for.
 PUBLIC, PRACTICE_SOLUTION = "PLANTEDpublic", "PLANTEDpracticesolution"
+# These go out when the notes are asked for. The last is in a plan that says @public.
+DECK_NOTES = {"PLANTEDdecknote", "PLANTEDplancomment", "PLANTEDpublicnote"}
 
 
 def write(path, *cells):
@@ -59,6 +61,11 @@ def plant(course):
     replace_text(test, "That is {{wins}} chances", "PLANTEDworking {{wins}} chances")
     replace_text(test, "return odds / (1 + odds)", "return odds / (1 + odds)  # PLANTEDsolution")
     write(course / "solutions/20_test.ipynb", *test)
+    (course / "lectures").mkdir()
+    (course / "lectures/01_talk.md").write_text(
+        "# Talk\n<!-- PLANTEDplancomment -->\n@lesson odds\n@result 3 / 4\n@notes PLANTEDdecknote"
+    )
+    (course / "lectures/02_open.md").write_text("# Open\n@public\n@notes PLANTEDpublicnote")
     assert main(["refresh", str(course)]) == 0
 
     with editing(course / "02_data.ipynb") as lesson:
@@ -80,6 +87,9 @@ def plant(course):
         "01_odds-Copy1.ipynb": "duplicate",
         "exercises/01_odds.edited-1.ipynb": "edited",
         ".ipynb_checkpoints/01_odds-checkpoint.ipynb": "checkpoint",
+        "lectures/01_talk.edited-1.ipynb": "editeddeck",
+        "lectures/01_talk (conflicted copy 2026-02-03).md": "conflictedplan",
+        "lectures/ideas.md": "ideas",
         "private/03_draft.ipynb": "private",
         "data/private/marks.csv": "privatedata",
         "data/heights (conflicted copy 2026-02-03).csv": "conflicteddata",

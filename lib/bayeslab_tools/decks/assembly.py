@@ -1,5 +1,6 @@
 """Follow a plan's steps, to make the cells of its deck. Nothing of the deck is run here."""
 
+import json
 import re
 import string
 from collections.abc import Collection
@@ -12,16 +13,17 @@ from nbformat import NotebookNode
 from bayeslab_tools import guesses, notebook_files
 from bayeslab_tools.decks import lessons, links, plan, prose, record
 from bayeslab_tools.decks.lesson_code import LessonCode
-from bayeslab_tools.decks.plan import Step
+from bayeslab_tools.decks.plan import PlanStep
 from bayeslab_tools.decks.slides import Slides
 from bayeslab_tools.errors import CourseError
 
 _SET_UP = """from bayeslab import written_for  # if this line fails, install a newer bayeslab
 
 written_for("0.3")"""
+_IMPORT = "from bayeslab import use_lesson"
 _FOLDED = re.compile(r"<details[^>]*>\s*<summary>(.*?)</summary>(.*?)</details>", re.DOTALL)
 _OWN_CODE = re.compile(r"(`{3,}|~{3,})[^\n]*\n(.*?)\n *\1(.*)", re.DOTALL)
-_AFTER_NOTES = ("#", "##", "section", "lesson", "minute", "notes")
+_AFTER_NOTES = ("#", "##", "section", "lesson", "minute", "notes", "public")
 
 
 class Assembly:
@@ -38,9 +40,9 @@ class Assembly:
         self._course, self._shelf, self._cautious = notebook_files.above(path), shelf, cautious
         self._code = LessonCode(None, "none", False)
         self._running: LessonCode | None = None
-        self._asked: list[tuple[Step, LessonCode, str, bool, dict[str, str]]] = []
+        self._asked: list[tuple[PlanStep, LessonCode, str, bool, dict[str, str]]] = []
         self._steps = plan.read(path)
-        self.title = self._steps[0].words
+        self.is_public = any(step.kind == "public" for step in self._steps)
         self._begin()
         while self._steps:
             self._step = self._steps.pop(0)
@@ -73,7 +75,7 @@ class Assembly:
             if following:
                 cells.insert(cells.index(following), cells.pop())
 
-    def _follow(self, step: Step) -> None:
+    def _follow(self, step: PlanStep) -> None:
         if self._notes is not None and step.kind not in _AFTER_NOTES:
             raise CourseError(f"notes run to the end of a slide, so put @{step.kind} above @notes")
         text = step.text
@@ -82,6 +84,9 @@ class Assembly:
                 self._heading(step)
             case "lesson":
                 self._lesson(step.words)
+            case "public":
+                if step.words:
+                    raise CourseError("write @public on a line by itself, or delete it")
             case "minute":
                 self._set_minute(step.words)
             case "notes":
@@ -89,6 +94,8 @@ class Assembly:
             case "pause" | "answer":
                 self.slides.pause(is_answer=step.kind == "answer")
                 text = f"{step.words}\n{text}"
+                if not text.strip() and self._next_kind() in ("#", "##", "section", "notes", ""):
+                    raise CourseError(f"nothing follows @{step.kind} on this slide")
             case "ask":
                 self._own_guess(step)
                 text = ""
@@ -107,7 +114,10 @@ class Assembly:
                 self._demand_room()
                 self.slides.text(self._own(text))
 
-    def _heading(self, step: Step) -> None:
+    def _next_kind(self) -> str:
+        return self._steps[0].kind if self._steps else ""
+
+    def _heading(self, step: PlanStep) -> None:
         is_first = not self.slides.cells
         self._end()
         self._begin()
@@ -120,7 +130,7 @@ class Assembly:
     def _lesson(self, name: str) -> None:
         lesson = self._shelf.find(name)
         if lesson.id not in self.codes:
-            is_taken = lesson.topic in (code.name for code in self.codes.values())
+            is_taken = lesson.topic in ("none", *(code.name for code in self.codes.values()))
             name = lesson.id if is_taken else lesson.topic
             self.codes[lesson.id] = LessonCode(lesson, name, lesson.id in self._cautious)
         self._code = self.codes[lesson.id]
@@ -146,11 +156,11 @@ class Assembly:
 
         return links.from_plan(prose.with_numbers(text, mark), self._course)
 
-    def _own_guess(self, asked: Step) -> None:
+    def _own_guess(self, asked: PlanStep) -> None:
         self._demand_room()
         question, options = self._own(f"{asked.words}\n{asked.text}".strip()), {}
         for letter in string.ascii_uppercase:
-            if self._steps and self._steps[0].kind in ("right", "wrong"):
+            if self._next_kind() in ("right", "wrong"):
                 options[letter] = self._steps.pop(0)
         right = [letter for letter, option in options.items() if option.kind == "right"]
         if len(right) != 1 or len(options) < 2 or not all(o.words for o in options.values()):
@@ -232,7 +242,9 @@ class Assembly:
     def _lesson_code(self, original: NotebookNode, is_visible: bool) -> None:
         assert self._code.lesson
         before = self._code.before_cell(original, is_visible)
-        cell = self._show_code(original.source, before, is_visible, self._code.name + original.id)
+        cell = self._show_code(
+            original.source, before, is_visible, self._code.lesson.id + original.id
+        )
         if tags := [tag for tag in original.metadata.get("tags", []) if tag != "givens"]:
             cell.metadata.tags = [*tags, *cell.metadata.get("tags", [])]
         self.originals[cell.id] = self._code.lesson.id, lessons.shown_text(original)
@@ -253,7 +265,7 @@ class Assembly:
     def _run_unseen(self, slides: Slides, code: LessonCode, sources: list[str], key: str) -> None:
         cells = [(code.labelled(source), f"needs {key}") for source in sources]
         if code is not self._running:
-            cells.insert(0, (f'from bayeslab import use_lesson\n\nuse_lesson("{code.name}")', key))
+            cells.insert(0, (f"{_IMPORT}\n\nuse_lesson({json.dumps(code.name)})", key))
         self._running = code
         for source, name in cells:
             cell = nbformat.v4.new_code_cell(source, metadata={"jupyter": {"source_hidden": True}})

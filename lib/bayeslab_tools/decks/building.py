@@ -43,7 +43,7 @@ def build(plan: Path, progress: Progress = None) -> NotebookNode:
         for id, code in assembly.codes.items()
         if code.lesson
     }
-    record.write(deck, written, entries)
+    record.write(deck, written, entries, assembly.is_public)
     outgoing.stamp(deck)
     return deck
 

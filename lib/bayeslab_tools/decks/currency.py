@@ -55,6 +55,11 @@ class DeckCheck:
             raise CourseError(f"{deck_path}: {cause}. Run `bayeslab refresh {plan}`")
         return f"left out, because {cause}. {NO_PLAN}"
 
+    def is_public(self, path: Path) -> bool:
+        """Whether the plan of this deck, or this plan, says that anyone may read it."""
+        made = record.of(notebook_files.read(path.with_suffix(".ipynb")))
+        return bool(made and made.get("is_public"))
+
     def behind(self, refreshed: Collection[Path], changed: Collection[Path]) -> list[Path]:
         """The decks to build again, after some lessons were refreshed, of which some changed."""
         found = []

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import difflib
 
 from nbformat import NotebookNode
 
@@ -52,10 +53,21 @@ class LessonCode:
         """
         expression, style = _expression_and_format(written)
         (statement,) = statements.split(_PRINT.format(style, expression), True)
-        after = everything = len(self._program.statements)
+        after = len(self._program.statements)
+        known = self._program.defines(after)
+        if unknown := self._program.undefined(statement):
+            near = difflib.get_close_matches(min(unknown), known, n=5, cutoff=0.5)
+            has = (
+                f"Did you mean {' or '.join(near)}?"
+                if near
+                else f"It has: {', '.join(sorted(known))}"
+            )
+            if not self.lesson:
+                raise CourseError(f"first say which lesson `= {written}` is from, with @lesson")
+            raise CourseError(f"in `= {written}`, {self.name} has no name {min(unknown)}. {has}")
         if beside and self._numbers[beside]:
             so_far = self._numbers[beside][-1] + 1
-            if statement.reads & self._program.defines(everything) <= self._program.defines(so_far):
+            if statement.reads & known <= self._program.defines(so_far):
                 after = so_far
         return [*self._before(self._program.add([statement], after), False), statement.source]
 

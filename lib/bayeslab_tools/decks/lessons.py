@@ -78,14 +78,15 @@ class SourceLesson:
         wanted = _plain(words)
         parts = [part for part in self.parts if kind in part.kinds and wanted]
         return (
-            [part for part in parts if words in part.names]
+            [part for part in parts if words in (*part.names, part.cells[0].id)]
             or [part for part in parts if wanted in map(_plain, part.names)]
             or [part for part in parts if wanted in _plain(part.text)]
             or [part for part in parts if wanted in _plain(part.heading)]
         )
 
     def line(self, kind: str, part: Part) -> str:
-        """A line for a plan that takes this part. It has no number that the givens could change."""
+        """A line for a plan that takes this part, with a comment on what it is."""
+        # Numbers are passed over, because they change with the givens.
         runs = [run.split() for run in re.split(r"\S*\d\S*|\n", part.about)]
         phrases = [
             " ".join(run[start : start + count]).rstrip(".,:;")
@@ -93,10 +94,19 @@ class SourceLesson:
             for run in sorted(runs, key=lambda run: len(run) < 4)
             for start in range(max(len(run) - count, 0) + 1)
         ]
-        names = part.names if kind in ("section", "explorer", "code") else ()
-        choices = [*names, *phrases, part.heading, *part.names, " ".join(part.text.split())]
+        if kind in ("section", "explorer", "code", "table", "result", "output"):
+            choices = [*part.names, part.heading, *phrases]
+        else:
+            whole = " ".join(part.about.split()).rstrip(".,")
+            is_short = kind == "formula" and len(whole) <= 90
+            choices = [whole if is_short else "", *phrases, *part.names]
+        choices += [part.heading, part.cells[0].id, " ".join(part.text.split())]
         words = next((each for each in choices if self._matches(kind, each) == [part]), choices[-1])
-        return f"@{kind} {words}"
+        about = " ".join((part.cells[0].source if kind == "code" else part.about).split())
+        if about.rstrip(".,") in ("", words):
+            return f"@{kind} {words}"
+        about = about if len(about) <= 90 else f"{about[:87]}..."
+        return f"@{kind} {words}   <!-- {about.replace('-->', '->').replace('`', '')} -->"
 
 
 class Shelf:
@@ -196,7 +206,7 @@ def _pieces(cell: NotebookNode) -> Iterator[NotebookNode]:
 
 def _prose(cell: NotebookNode, heading: str) -> list[Part]:
     if guess := guesses.parse(cell.source):
-        return [Part({"guess"}, [cell], heading, guess.question, (cell.id,), guess.question)]
+        return [Part({"guess"}, [cell], heading, guess.question, about=guess.question)]
     found = [
         Part({"formula"}, [cell], heading, each, about=each.strip("$"))
         for each in prose.formulas(cell.source)
@@ -217,7 +227,9 @@ def _code(cell: NotebookNode, heading: str) -> list[Part]:
         for each in output.get("metadata", {}).values()
         if isinstance(each, dict) and each.get("alt")
     ]
-    names = re.findall(r"(?m)^def (\w+)", cell.source) + cell.metadata.get("tags", [])
+    assigned = re.findall(r"(?m)^(\w+)(?:, \w+)* = ", cell.source)
+    functions = re.findall(r"(?m)^def (\w+)", cell.source)
+    names = [*cell.metadata.get("tags", []), *functions, *sorted(assigned, key=len, reverse=True)]
     kinds = {"code", "output"} if cell.outputs else {"code"}
     call = explorer_call(cell.source)
     if call or re.search(r"(?m)^Explorer \(", shown_text(cell)):
@@ -231,8 +243,6 @@ def _code(cell: NotebookNode, heading: str) -> list[Part]:
         kinds.add("table")
     elif cell.outputs:
         kinds.add("result")
-    about = "\n".join([*alts, *(line for line in cell.source.split("\n")[::-1])])
-    if "result" in kinds:
-        about = f"{shown_text(cell)}\n{about}"
+    about = "\n".join(alts) if alts and "explorer" not in kinds else shown_text(cell)
     text = "\n".join([cell.source, *alts, shown_text(cell)])
-    return [Part(kinds, [cell], heading, text, (*names, cell.id), about)]
+    return [Part(kinds, [cell], heading, text, tuple(names), about)]

@@ -12,16 +12,8 @@ from bayeslab_tools.errors import CourseError
 OUTPUTS = ("figure", "table", "result", "explorer", "output")
 PARTS = ("section", "guess", "formula", "text", "code", *OUTPUTS)
 DIRECTIVES = (
-    "lesson",
-    *PARTS,
-    "set",
-    "pause",
-    "answer",
-    "minute",
-    "notes",
-    "ask",
-    "right",
-    "wrong",
+    *("lesson", *PARTS, "set", "ask", "right", "wrong"),
+    *("pause", "answer", "minute", "notes", "public"),
 )
 _MOST_BYTES = 1_000_000
 _DIRECTIVE = re.compile(r"\s*@\s*([A-Za-z]+)\b:?(.*)")
@@ -29,7 +21,7 @@ _HEADING = re.compile(r" {0,3}(##?)(?!#)\s+(.*?)(?:\s+#+)?\s*")
 
 
 @dataclass
-class Step:
+class PlanStep:
     """A heading or a directive, with the lines under it. A heading's kind is "#" or "##"."""
 
     kind: str
@@ -45,21 +37,21 @@ class Step:
         return CourseError(f"{self.place}: {message}")
 
 
-def read(path: Path) -> list[Step]:
+def read(path: Path) -> list[PlanStep]:
     """The steps, of which the first is the title."""
     if path.stat().st_size > _MOST_BYTES:
         raise CourseError(f"{path} is too long for a plan, which may have 1 MB")
     text = "\n".join(decode(path.read_bytes()).text.splitlines()).lstrip("\ufeff")
-    steps = [Step("", "", f"{path}, line 1")]
+    steps = [PlanStep("", "", f"{path}, line 1")]
     lines = prose.lines(prose.without_comments(text))
     for number, (line, is_fenced) in enumerate(lines, start=1):
         place = f"{path}, line {number}"
         if not is_fenced and "<!--" in prose.outside_code(line):
             raise CourseError(f"{place}: this comment has no --> to end it")
         if not is_fenced and (heading := _HEADING.fullmatch(line)):
-            steps.append(Step(heading[1], heading[2], place))
+            steps.append(PlanStep(heading[1], heading[2], place))
         elif not is_fenced and (directive := _DIRECTIVE.fullmatch(line)):
-            steps.append(_checked(Step(directive[1].lower(), directive[2].strip(), place)))
+            steps.append(_checked(PlanStep(directive[1].lower(), directive[2].strip(), place)))
         else:
             steps[-1].lines.append(line if line.strip() else "")
     if prose.lines(prose.without_comments(text) + "\n.")[-1][1]:
@@ -69,7 +61,7 @@ def read(path: Path) -> list[Step]:
     return steps[1:]
 
 
-def _checked(step: Step) -> Step:
+def _checked(step: PlanStep) -> PlanStep:
     if step.kind not in DIRECTIVES:
         near = difflib.get_close_matches(step.kind, DIRECTIVES, n=1)
         hint = f" Did you mean @{near[0]}?" if near else ""

@@ -23,8 +23,10 @@ def of(notebook: NotebookNode) -> NotebookNode | None:
     return record
 
 
-def write(deck: NotebookNode, plan: bytes, lessons: Mapping[str, dict]) -> None:
+def write(deck: NotebookNode, plan: bytes, lessons: Mapping[str, dict], is_public: bool) -> None:
     record = {"format": FORMAT, "plan": _plan_digest(plan), "lessons": lessons}
+    if is_public:
+        record["is_public"] = True
     label = deck.metadata.setdefault("bayeslab", nbformat.from_dict({}))
     label["deck"] = nbformat.from_dict(record | {"cells": _cells_digest(deck)})
 
@@ -77,6 +79,7 @@ def prepare_to_go_out(deck: NotebookNode, course: Path, *, notes: bool) -> None:
     record.cells = _cells_digest(deck) if was_untouched else ""
     if not notes:
         record.pop("plan", None)
+        record.pop("is_public", None)
 
 
 def _plan_digest(plan: bytes) -> str:

@@ -1,6 +1,7 @@
 """Find the statements of a lesson that must run before one of its cells can."""
 
 import ast
+import builtins
 import dis
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -158,7 +159,13 @@ class Program:
 
     def defines(self, count: int) -> set[str]:
         """The names that the first `count` statements give a value."""
-        return set().union(*self._outputs[:count])
+        return set().union(*self._outputs[:count]) - {_ANYTHING}
+
+    def undefined(self, statement: Statement) -> set[str]:
+        """The names that it reads, and that nothing can have given a value."""
+        if any(each.is_opaque for each in self.statements):
+            return set()
+        return statement.reads - self.defines(len(self.statements)) - set(dir(builtins))
 
     def has_run(self, numbers: list[int]) -> bool:
         return all(name in self._held for at in numbers for name in self._outputs[at])

@@ -30,6 +30,11 @@ def is_conflicted_copy(name: str) -> bool:
     return bool(_CONFLICTED_COPY.search(name))
 
 
+def is_lecture(name: Path) -> bool:
+    """Whether this path in a course is a deck's or a plan's."""
+    return name.parent == Path(LECTURES)
+
+
 def is_withheld(name: Path) -> bool:
     return any(
         part.lower() == PRIVATE or is_clutter(part) or is_conflicted_copy(part)

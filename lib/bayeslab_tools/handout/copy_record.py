@@ -30,6 +30,7 @@ class CopyRecord:
     source: str | None = None  # None for the course that came with bayeslab, and for a handout
     is_handout: bool = False  # made from a master copy, to which it must not lead back
     may_be_handout: bool = False
+    has_notes: bool = False  # its decks have their speaker notes and their plans
     selection: Selection | None = None
     files: list[Tracked] = field(default_factory=list)
 
@@ -60,6 +61,7 @@ def _checked(stored: dict[str, Any]) -> CopyRecord:
         source=stored["source"],
         is_handout=bool(stored.get("is_handout")),
         may_be_handout=bool(stored["may_be_handout"]),
+        has_notes=bool(stored.get("has_notes")),
         selection=Selection(**stored["selection"]) if stored["selection"] else None,
         files=[Tracked(**each) for each in stored["files"]],
     )

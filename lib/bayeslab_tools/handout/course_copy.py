@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 
 from bayeslab_data import writing
 from bayeslab_tools import edits, notebook_files
+from bayeslab_tools.decks import record as deck_record
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import copy_record, merging, pairing, tracking, versions
 from bayeslab_tools.handout.copy_record import CopyRecord, Tracked
@@ -39,8 +40,14 @@ class Copy:
     def has(self, entry: Tracked | None) -> bool:
         return bool(entry and entry.path and os.path.lexists(self.folder / entry.path))
 
-    def take(self, names: list[Path], update: bool, restore: Collection[Path] = ()) -> None:
-        """Bring in these files of the course."""
+    def take(
+        self,
+        names: list[Path],
+        update: bool,
+        restore: Collection[Path] = (),
+        renew: Collection[Path] = (),
+    ) -> None:
+        """Bring in these files of the course. Those in `renew` are updated in any case."""
         self.folder.mkdir(parents=True, exist_ok=True)
         self.record.save(self.folder)  # so that a copy that is cut short knows where it came from
         for path in {copy_record.NAME, *map(str, names), *(e.path for e in self.record.files)}:
@@ -53,7 +60,7 @@ class Copy:
             if name in restore and name not in self.entries and (self.folder / name).is_file():
                 kind, remark = self._put_back(name)
             else:
-                kind, remark = self._take(name, update)
+                kind, remark = self._take(name, update or name in renew)
             entry = self.entries.get(name)
             shown = entry.path if entry and self.has(entry) else name.as_posix()
             if kind in ("added", "updated") and name in self._edition.files.remarks:
@@ -156,6 +163,8 @@ class Copy:
             return self._take_whole(name, entry, keep=False)
         if not (mine and theirs):
             return kind, ""
+        if deck_record.is_untouched(mine):
+            return self._update_deck(name, entry, mine, kind)
         base = versions.origin(mine, entry.versions)
         if not base and kind in ("same", "outdated"):
             return self._take_whole(name, entry, self._has_results(name, entry, mine))
@@ -180,6 +189,17 @@ class Copy:
         notebook_files.write(merged.notebook, self.folder / entry.path)
         self._note(name, merged.notebook)
         return "merged", _merge_remark(name, kept, merged)
+
+    def _update_deck(
+        self, name: Path, entry: Tracked, mine: NotebookNode, kind: str
+    ) -> tuple[str, str]:
+        """Nobody has written in this deck. One that was built here is left for refresh."""
+        if kind == "both":
+            return kind, " (it is built from its plan, so refresh it)"
+        is_as_given = deck_record.of(mine) == deck_record.of(self._edition.notebooks[name])
+        if kind not in ("same", "outdated") or is_as_given:
+            return kind, ""
+        return self._take_whole(name, entry, self._has_results(name, entry, mine))
 
     def _has_results(self, name: Path, entry: Tracked, mine: NotebookNode) -> bool:
         """Whether the reader has run it, and it shows something that the course did not."""

@@ -7,7 +7,8 @@ import zipfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from bayeslab_tools import zips
+from bayeslab_tools import notebook_files, zips
+from bayeslab_tools.decks import record as deck_record
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents, copy_record, outgoing, tracking
 
@@ -17,9 +18,9 @@ _DEEPEST = 3  # as in handout/course-main/notebooks
 class Edition:
     """What a lecturer's folder gives to a copy."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, notes: bool = False) -> None:
         self.folder = folder
-        self.files = outgoing.build(folder, solutions=True, strict=False)
+        self.files = outgoing.build(folder, solutions=True, notes=notes, strict=False)
         self.notebooks = {
             name: notebook
             for name, content in self.files.items()
@@ -40,8 +41,8 @@ class Edition:
         record = self.record
         if not record or not (record.is_handout or record.source):
             return False
-        is_authors = not record.is_handout and any(
-            entry.name.startswith("solutions/") for entry in record.files
+        is_authors = not record.is_handout and (
+            record.has_notes or any(entry.name.startswith("solutions/") for entry in record.files)
         )
         return not (is_authors or (self.folder / contents.PRIVATE).is_dir())
 
@@ -49,14 +50,24 @@ class Edition:
         """Whether it is a master copy: it has more than those who get `taken` are meant to see."""
         if self.is_handout:
             return False
-        everything = contents.files(self.folder, solutions=True)
+        everything = contents.files(self.folder, solutions=True, notes=True)
         rest = set(everything) - set(taken) - set(self.files.refused)
         return bool(rest) or (self.folder / contents.PRIVATE).is_dir()
 
+    def lessons_of(self, name: Path) -> set[str]:
+        """The ids of the lessons that a deck uses, given its name or its plan's."""
+        deck = name.with_suffix(".ipynb")
+        try:
+            return deck_record.lesson_ids(
+                self.notebooks.get(deck) or notebook_files.read(self.folder / deck)
+            )
+        except CourseError:
+            return set()
+
 
 def is_notebook(name: Path) -> bool:
-    """Whether it is a lesson, a sheet or solutions, and not a data file."""
-    return name.parts[0] not in ("data", "images")
+    """Whether it is a lesson, a sheet, solutions or a deck, and not a data file."""
+    return name.suffix == ".ipynb" and name.parts[0] not in ("data", "images")
 
 
 @contextlib.contextmanager
@@ -122,7 +133,8 @@ def left_out(course: Path) -> list[str]:
     """Files beside the lessons and sheets that a lecturer might expect to go with them."""
     return [
         path.relative_to(course).as_posix()
-        for folder in (course, course / "exercises")
+        for folder in (course, course / "exercises", course / contents.LECTURES)
         for path in sorted(set(folder.glob("*")) - set(contents.notebooks(folder)))
         if path.is_file() and not contents.is_withheld(Path(path.name))
+        if path not in contents.plans(course)
     ]

@@ -30,6 +30,7 @@ _HEADINGS = {
     "waiting": "Not added, because another notebook of the course still has the name:",
     "withdrawn": "No longer in the course, and left alone:",
     "left out": "Not copied, as neither named like 01_topic.ipynb nor in data/ or images/:",
+    "held back": "Not copied, as a deck needs every lesson that its plan names, and at least one:",
     "remarks": "Not as they are in the source:",
 }
 _HANDOUT = "As a handout, it does not remember its source, which may hold solutions or later weeks."
@@ -45,6 +46,7 @@ class StartOptions:
     source: str | None
     lessons: str | None
     solutions: bool
+    notes: bool
     update: bool
     restore: Sequence[str]
     is_for_others: bool  # a folder was named, and is not to be opened
@@ -72,7 +74,7 @@ def fill(folder: Path, options: StartOptions) -> bool:
             if options.source:
                 raise CourseError(f"{course} is the source itself: name a folder for the copy")
             return True
-        edition = Edition(course)
+        edition = Edition(course, notes=options.notes or record.has_notes)
         copy = Copy(folder, record, edition)
         if record.is_handout and edition.is_handout and edition.record and edition.record.selection:
             record.selection = None  # a student works in last week's handout, and has this week's
@@ -85,14 +87,20 @@ def fill(folder: Path, options: StartOptions) -> bool:
         restore = [_named(word, copy, edition, names) for word in options.restore]
         if options.source:
             _remember(record, options, edition, names)
-        copy.take([name for name in names if name in edition.files], options.update, restore)
+        record.has_notes |= options.notes
+        # A plan that is asked for must arrive with the deck that was built from it.
+        renew = [name for name in names if options.notes and contents.is_lecture(name)]
+        copy.take([name for name in names if name in edition.files], options.update, restore, renew)
+        decks = (n for n in edition.notebooks if contents.is_lecture(n) and n not in names)
+        if options.lessons and (held_back := [name.as_posix() for name in decks]):
+            copy.report["held back"] = held_back
         if options.source and (strays := editions.left_out(course)):
             copy.report["left out"] = strays
     for name, remark in edition.files.remarks.items():
-        if options.solutions and name not in edition.files:
+        if (options.solutions or contents.is_lecture(name)) and name not in edition.files:
             copy.report.setdefault("remarks", []).append(f"{name.as_posix()}: {remark}")
     _report(copy, source, options)
-    refused = [why for name, why in edition.files.refused.items() if name in names]
+    refused = {why: None for name, why in edition.files.refused.items() if name in names}
     if refused:
         print("These could not be taken from the course:", *refused, sep="\n  ", file=sys.stderr)
     return not refused
@@ -140,6 +148,7 @@ def _selected(copy: Copy, edition: Edition) -> list[Path]:
     if not (chosen := copy.record.selection):
         return names
     ids = {name: edition.ids.get(name, "") for name in names if editions.is_notebook(name)}
+    ids = {name: id for name, id in ids.items() if not contents.is_lecture(name)}
     for name in ids:
         entry = copy.entries.get(name)
         ids[name] = ids[name] or (entry.id if entry else name.as_posix())
@@ -149,13 +158,21 @@ def _selected(copy: Copy, edition: Edition) -> list[Path]:
             {
                 ids[name]: [*identity.former_names(notebook, name), name.stem][0]
                 for name, notebook in edition.notebooks.items()
+                if name in ids
             },
         )
     for name, entry in copy.entries.items():  # one that was renamed before it had an id has another
         if name in ids and entry.id in chosen.chosen:
             chosen.chosen[ids[name]] = chosen.chosen[entry.id]
     kept = chosen.among(ids)
-    return [name for name in names if name in kept or name not in ids]
+
+    def is_chosen(name: Path) -> bool:
+        if contents.is_lecture(name):  # any part of a deck could give away a later week
+            used = edition.lessons_of(name)
+            return bool(used) and used <= {ids[each] for each in kept}
+        return name in kept or name not in ids
+
+    return list(filter(is_chosen, names))
 
 
 def _wanted(copy: Copy, edition: Edition, options: StartOptions) -> list[Path]:
@@ -195,7 +212,7 @@ def _named(word: str, copy: Copy, edition: Edition, names: list[Path]) -> Path:
 def _report(copy: Copy, source: str | None, options: StartOptions) -> None:
     kinds = dict(copy.report)
     origin = f" from {source}" if source else ""
-    if kinds.keys() - {"left out", "remarks"} == {"added"}:
+    if kinds.keys() - {"left out", "held back", "remarks"} == {"added"}:
         print(f"Copied the course{origin}, {len(kinds.pop('added'))} files, into {copy.folder}")
     else:
         print(f"Your copy of the course{origin} is in {copy.folder}")
@@ -214,6 +231,8 @@ def _report(copy: Copy, source: str | None, options: StartOptions) -> None:
         print("To get the new versions, with your work carried over, add --update.")
     if (is_behind and options.update) or kinds.keys() & {"unknown", "deleted"}:
         print("To get the course's version of a file, add --restore FILE. Yours is kept.")
+    if copy.record.has_notes and options.is_for_others:
+        print("Its decks have their speaker notes and their plans, and will after each update.")
     if copy.record.is_handout:
         print(_HANDOUT, "Give --from each time.")
         backups = sorted(path.name for path in copy.folder.rglob("*.edited-*"))

@@ -38,17 +38,29 @@ class Files(dict[Path, bytes]):
         self.refused: dict[Path, str] = {}  # why a file cannot go out
 
 
-def build(course: Path, *, solutions: bool, notes: bool = False, strict: bool = True) -> Files:
+def build(
+    course: Path,
+    *,
+    solutions: bool,
+    notes: bool = False,
+    public_notes: bool = False,
+    strict: bool = True,
+) -> Files:
     """All that a student is given. Unless `strict`, a file that cannot go out is only left out.
 
-    With `notes`, the decks keep their speaker notes, and their plans go too.
+    With `notes`, the decks keep their speaker notes, and their plans go too. With `public_notes`,
+    that holds for each plan that says @public.
     """
     files, decks = Files(), currency.DeckCheck(course)
-    for name in contents.files(course, solutions=solutions, notes=notes):
+    for name in contents.files(course, solutions=solutions, notes=notes or public_notes):
         try:
-            is_lecture = name.parent == Path(contents.LECTURES)
-            cause = decks.why_left_out(course / name) if is_lecture else ""
-            content, remark = (None, cause) if cause else _built(course, name, notes)
+            if not contents.is_lecture(name):
+                content, remark = _built(course, name)
+            elif cause := decks.why_left_out(course / name):
+                content, remark = None, cause
+            else:
+                has_notes = notes or (public_notes and decks.is_public(course / name))
+                content, remark = _built(course, name, has_notes)
         except CourseError as error:
             if strict:
                 raise
@@ -66,9 +78,11 @@ def stamp(notebook: NotebookNode) -> None:
     notebook.metadata[STAMP] = _digest_of_run(notebook)
 
 
-def _built(course: Path, name: Path, notes: bool) -> tuple[bytes | None, str]:
+def _built(course: Path, name: Path, notes: bool = False) -> tuple[bytes | None, str]:
     """The content that goes out, if any, and a remark on it."""
     path = course / name
+    if contents.is_lecture(name) and name.suffix == ".md" and not notes:
+        return None, ""
     if name.suffix.lower() != ".ipynb":
         return path.read_bytes(), ""
     notebook, remark = notebook_files.read(path), ""
@@ -84,7 +98,7 @@ def _built(course: Path, name: Path, notes: bool) -> tuple[bytes | None, str]:
         )
     elif "fingerprint" in notebook.metadata.get("bayeslab", {}):
         notebook, remark = _blank_sheet(notebook, course, name)
-    if name.parent == Path(contents.LECTURES):
+    if contents.is_lecture(name):
         record.prepare_to_go_out(notebook, course, notes=notes)
     else:
         notebook.cells = [cell for cell in notebook.cells if not is_note(cell)]

@@ -53,6 +53,10 @@ def entries_for(
             found[name] = entry
             free.remove(entry)
     named = {entry.name: entry for entry in entries if not entry.id or entry in free}
+    for deck in filter(contents.is_lecture, list(found)):  # a plan is renamed with its deck
+        plan = named.pop(Path(found[deck].name).with_suffix(".md").as_posix(), None)
+        if plan and deck.with_suffix(".md") in names:
+            found[deck.with_suffix(".md")] = plan
     return {name: named[name.as_posix()] for name in names if name.as_posix() in named} | found
 
 

@@ -11,12 +11,13 @@ import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell
 
+from bayeslab_tools.cli import main
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents, outgoing
 from bayeslab_tools.sheets import generate
 from support import planted
 from support.lessons import NOTEBOOKS, ROOT
-from support.planted import PRACTICE_SOLUTION, PUBLIC, editing, found_in, markers
+from support.planted import DECK_NOTES, PRACTICE_SOLUTION, PUBLIC, editing, found_in, markers
 
 pytestmark = pytest.mark.slow  # the course is refreshed first
 STUDENTS_FILES = {
@@ -24,6 +25,8 @@ STUDENTS_FILES = {
     "02_data.ipynb",
     "exercises/01_odds.ipynb",
     "exercises/20_test.ipynb",
+    "lectures/01_talk.ipynb",
+    "lectures/02_open.ipynb",
     "data/heights.csv",
 }
 
@@ -50,7 +53,7 @@ def written(files, folder):
 
 
 def test_the_search_finds_every_planted_marker_even_in_a_packed_cell(master):
-    assert len(found_in(master)) == 29
+    assert len(found_in(master)) == 35
     tutor = nbformat.read(master / "solutions/20_test.ipynb", 4).cells[1].source
     assert "PLANTED" not in tutor and "PLANTEDworking" in markers(tutor.encode())
 
@@ -66,19 +69,37 @@ def test_only_what_is_public_goes_out(master, solutions):
     assert "no outputs" in files.remarks[Path("02_data.ipynb")]
 
 
-def test_what_went_out_goes_out_again_unchanged(master, tmp_path):
-    first = outgoing.build(master, solutions=True)
-    second = outgoing.build(written(first, tmp_path), solutions=True)
-    assert second == first == outgoing.build(master, solutions=True) and second.remarks == {}
+def test_with_notes_the_decks_keep_theirs_and_the_lessons_do_not(master):
+    files = outgoing.build(master, solutions=False, notes=True)
+    plans = {"lectures/01_talk.md", "lectures/02_open.md"}
+    assert {name.as_posix() for name in files} == STUDENTS_FILES | plans
+    assert markers(*files.values()) == {PUBLIC, *DECK_NOTES}
+
+
+def test_not_one_byte_of_a_deck_that_goes_out_depends_on_its_notes(course):
+    name, plan = Path("lectures/01_talk.ipynb"), course / "lectures/01_talk.md"
+    before = outgoing.build(course, solutions=False)[name]
+    plan.write_text(plan.read_text().replace("PLANTEDdecknote", "Other words"))
+    assert main(["refresh", str(plan)]) == 0
+    assert outgoing.build(course, solutions=False)[name] == before
+
+
+@pytest.mark.parametrize("notes", [False, True])
+def test_what_went_out_goes_out_again_unchanged(master, tmp_path, notes):
+    first = outgoing.build(master, solutions=True, notes=notes)
+    second = outgoing.build(written(first, tmp_path), solutions=True, notes=notes)
+    assert second == first == outgoing.build(master, solutions=True, notes=notes)
+    assert second.remarks == {}
 
 
 def test_the_shipped_course_goes_out_as_it_is_stored():
-    files = outgoing.build(NOTEBOOKS, solutions=True)
+    files = outgoing.build(NOTEBOOKS, solutions=True, public_notes=True)
     assert len(files) >= 40 and files.remarks == {}
     assert [name for name in files if files[name] != (NOTEBOOKS / name).read_bytes()] == []
 
 
 def test_editing_the_text_of_a_lesson_keeps_its_outputs_and_editing_its_code_does_not(course):
+    shutil.rmtree(course / "lectures")
     for place, outputs in [(0, 1), (-1, 0)]:
         with editing(course / "01_odds.ipynb") as lesson:
             lesson.cells[place].source += " # more"
@@ -177,8 +198,8 @@ def test_a_build_carries_the_course_and_nothing_private(master, tmp_path, target
     if target == "editable":
         assert carried == set() and "slide_mode/package.json" in names
         return
-    assert carried == STUDENTS_FILES | {"solutions/01_odds.ipynb"}
-    assert found_in(built) == {PUBLIC, PRACTICE_SOLUTION}
+    assert carried == STUDENTS_FILES | {"solutions/01_odds.ipynb", "lectures/02_open.md"}
+    assert found_in(built) == {PUBLIC, PRACTICE_SOLUTION, "PLANTEDpublicnote"}
     assert target == "sdist" or not [name for name in names if name.startswith("lib/")]
     assert code <= {name.rpartition("/lib/")[2] for name in names}
     assert not [name for name in names if "__pycache__" in name]
