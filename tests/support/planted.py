@@ -63,7 +63,7 @@ def plant(course):
     write(course / "solutions/20_test.ipynb", *test)
     (course / "lectures").mkdir()
     (course / "lectures/01_talk.md").write_text(
-        "# Talk\n<!-- PLANTEDplancomment -->\n@lesson odds\n@result 3 / 4\n@notes PLANTEDdecknote"
+        "# Talk\n<!-- PLANTEDplancomment -->\n@lesson odds\n@notes PLANTEDdecknote"
     )
     (course / "lectures/02_open.md").write_text("# Open\n@public\n@notes PLANTEDpublicnote")
     assert main(["refresh", str(course)]) == 0

@@ -90,11 +90,11 @@ class Assembly:
             case "minute":
                 self._set_minute(step.words)
             case "notes":
-                self._notes, text = self._notes or [], f"{step.words}\n{text}"
+                self._notes, text = self._notes or [], step.words_and_text
             case "pause" | "answer":
                 self.slides.pause(is_answer=step.kind == "answer")
-                text = f"{step.words}\n{text}"
-                if not text.strip() and self._next_kind() in ("#", "##", "section", "notes", ""):
+                text = step.words_and_text
+                if not text and self._next_kind() in ("#", "##", "section", "notes", ""):
                     raise CourseError(f"nothing follows @{step.kind} on this slide")
             case "ask":
                 self._own_guess(step)
@@ -158,7 +158,7 @@ class Assembly:
 
     def _own_guess(self, asked: PlanStep) -> None:
         self._demand_room()
-        question, options = self._own(f"{asked.words}\n{asked.text}".strip()), {}
+        question, options = self._own(asked.words_and_text), {}
         for letter in string.ascii_uppercase:
             if self._next_kind() in ("right", "wrong"):
                 options[letter] = self._steps.pop(0)

@@ -21,7 +21,7 @@ _SAME_SIGN = str.maketrans("‘’“”–−", "''\"\"--")
 
 
 @dataclass(eq=False)
-class Part:
+class LessonPart:
     kinds: set[str]  # the directives that can take it
     cells: list[NotebookNode]
     heading: str  # of its section
@@ -45,7 +45,7 @@ class SourceLesson:
         return [piece for cell in notebook.cells for piece in _pieces(cell)]
 
     @functools.cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[LessonPart]:
         found, heading = [], ""
         cells = [cell for cell in self.cells if not notebook_files.is_note(cell)]
         for at, cell in enumerate(cells):
@@ -54,11 +54,11 @@ class SourceLesson:
                 ends = (n for n in range(at + 1, len(cells)) if _ends(cells[n], level))
                 section = cells[at : next(ends, None)]
                 short = heading.partition(": ")[2] or heading
-                found.append(Part({"section"}, section, heading, heading, (heading, short)))
+                found.append(LessonPart({"section"}, section, heading, heading, (heading, short)))
             found += _code(cell, heading) if cell.cell_type == "code" else _prose(cell, heading)
         return found
 
-    def find(self, kind: str, words: str) -> Part:
+    def find(self, kind: str, words: str) -> LessonPart:
         if len(found := self._matches(kind, words)) == 1:
             return found[0]
         if found:
@@ -73,7 +73,7 @@ class SourceLesson:
             cause = f'{self.topic} has no "@{kind} {words}".{hint} It has:'
         raise CourseError("\n  ".join([cause, *(lines or [f"no {kind} at all"])]))
 
-    def _matches(self, kind: str, words: str) -> list[Part]:
+    def _matches(self, kind: str, words: str) -> list[LessonPart]:
         """By a name; or else by words in the part; or else by words in its section's heading."""
         wanted = _plain(words)
         parts = [part for part in self.parts if kind in part.kinds and wanted]
@@ -84,7 +84,7 @@ class SourceLesson:
             or [part for part in parts if wanted in _plain(part.heading)]
         )
 
-    def line(self, kind: str, part: Part) -> str:
+    def line(self, kind: str, part: LessonPart) -> str:
         """A line for a plan that takes this part, with a comment on what it is."""
         # Numbers are passed over, because they change with the givens.
         runs = [run.split() for run in re.split(r"\S*\d\S*|\n", part.about)]
@@ -204,21 +204,21 @@ def _pieces(cell: NotebookNode) -> Iterator[NotebookNode]:
             yield nbformat.from_dict({**cell, "source": text, "metadata": metadata})
 
 
-def _prose(cell: NotebookNode, heading: str) -> list[Part]:
+def _prose(cell: NotebookNode, heading: str) -> list[LessonPart]:
     if guess := guesses.parse(cell.source):
-        return [Part({"guess"}, [cell], heading, guess.question, about=guess.question)]
+        return [LessonPart({"guess"}, [cell], heading, guess.question, about=guess.question)]
     found = [
-        Part({"formula"}, [cell], heading, each, about=each.strip("$"))
+        LessonPart({"formula"}, [cell], heading, each, about=each.strip("$"))
         for each in prose.formulas(cell.source)
     ]
     return found + [
-        Part({"text"}, [cell], heading, each, about=each)
+        LessonPart({"text"}, [cell], heading, each, about=each)
         for each in re.split(r"\n{2,}", cell.source)
         if not (_HEADING.fullmatch(each) or re.match("</?details", each))
     ]
 
 
-def _code(cell: NotebookNode, heading: str) -> list[Part]:
+def _code(cell: NotebookNode, heading: str) -> list[LessonPart]:
     formats = {name for output in cell.outputs for name in output.get("data", {})}
     html = "".join(output.get("data", {}).get("text/html", "") for output in cell.outputs)
     alts = [
@@ -245,4 +245,4 @@ def _code(cell: NotebookNode, heading: str) -> list[Part]:
         kinds.add("result")
     about = "\n".join(alts) if alts and "explorer" not in kinds else shown_text(cell)
     text = "\n".join([cell.source, *alts, shown_text(cell)])
-    return [Part(kinds, [cell], heading, text, tuple(names), about)]
+    return [LessonPart(kinds, [cell], heading, text, tuple(names), about)]

@@ -33,6 +33,10 @@ class PlanStep:
     def text(self) -> str:
         return "\n".join(self.lines).strip("\n").rstrip()
 
+    @property
+    def words_and_text(self) -> str:
+        return "\n".join([self.words, *self.lines]).strip("\n").rstrip()
+
     def error(self, message: object) -> CourseError:
         return CourseError(f"{self.place}: {message}")
 

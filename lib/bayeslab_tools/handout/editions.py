@@ -19,7 +19,7 @@ class Edition:
     """What a lecturer's folder gives to a copy."""
 
     def __init__(self, folder: Path, notes: bool = False) -> None:
-        self.folder = folder
+        self.folder, self._gives_notes = folder, notes
         self.files = outgoing.build(folder, solutions=True, notes=notes, strict=False)
         self.notebooks = {
             name: notebook
@@ -52,7 +52,13 @@ class Edition:
             return False
         everything = contents.files(self.folder, solutions=True, notes=True)
         rest = set(everything) - set(taken) - set(self.files.refused)
-        return bool(rest) or (self.folder / contents.PRIVATE).is_dir()
+        return bool(rest) or (self.folder / contents.PRIVATE).is_dir() or self._keeps_notes()
+
+    def _keeps_notes(self) -> bool:
+        """A deck that was made by hand can have speaker notes, and no plan."""
+        names = [] if self._gives_notes else filter(contents.is_lecture, self.notebooks)
+        decks = (notebook_files.read(self.folder / name) for name in names)
+        return any(notebook_files.is_note(cell) for deck in decks for cell in deck.cells)
 
     def lessons_of(self, name: Path) -> set[str]:
         """The ids of the lessons that a deck uses, given its name or its plan's."""

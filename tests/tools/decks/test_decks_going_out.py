@@ -47,6 +47,14 @@ def test_notes_come_only_when_asked_for_and_then_at_every_update(master):
     assert "Newer" not in text("class", DECK) and len(lectures("class")) == 3
 
 
+def test_a_source_with_notes_and_no_plans_is_not_remembered_either(master):
+    for plan in master.glob("lectures/*.md"):
+        plan.unlink()
+    start("copy", "--from", master)
+    start("copy", "--notes", "--update")
+    assert "Secret" in text(master, DECK) and "Secret" not in text("copy", DECK)
+
+
 def test_a_deck_waits_until_all_its_lessons_are_out(master):
     said = start("class", "--from", master, "--lessons", "1", "--update", "--notes")
     assert lectures("class") == ["01_talk.ipynb", "01_talk.md"] and "02_both.ipynb" in said

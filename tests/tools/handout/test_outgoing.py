@@ -99,7 +99,6 @@ def test_the_shipped_course_goes_out_as_it_is_stored():
 
 
 def test_editing_the_text_of_a_lesson_keeps_its_outputs_and_editing_its_code_does_not(course):
-    shutil.rmtree(course / "lectures")
     for place, outputs in [(0, 1), (-1, 0)]:
         with editing(course / "01_odds.ipynb") as lesson:
             lesson.cells[place].source += " # more"
