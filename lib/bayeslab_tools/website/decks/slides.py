@@ -10,11 +10,12 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from bayeslab_draw import lesson_names
 from bayeslab_tools.website import markdown, notebook_only
 from bayeslab_tools.website.markdown import Link
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-_LESSON_LINE = re.compile(r"\A# Lesson: .*\n")  # it is for Jupyter, and not for the room
+_LESSON_LINE = re.compile(rf"\A{lesson_names.LABEL}.*\n")  # for Jupyter, and not for the room
 _FOLD_LABEL = re.compile(r"(?i)show\b")  # "Show the answer" says nothing once it is shown
 
 

@@ -70,6 +70,7 @@ function setUpControls() {
       print();
     };
   }
+  addEventListener("beforeprint", () => stage || fitAll());
   // The browser's own Print then leaves the answers out again.
   addEventListener("afterprint", () => root.classList.remove("with-answers"));
   byId("full-screen").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : fullScreen());

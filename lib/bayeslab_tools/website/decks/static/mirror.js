@@ -81,11 +81,12 @@ function setUpMirror() {
     if (data.call) presenter.postMessage({ isHere: true }, "*");
     if (data.isNew) introduceDeck();
     if (data.key) press(data.key);
+    if (data.pointer) point(data.pointer);
     if ("goTo" in data) goTo(data.goTo);
     if (data.restart) setClock(Date.now());
   });
   let pending = null;
-  const soon = () => (pending ??= setTimeout(() => ((pending = null), tellPresenter()), 100));
+  const soon = () => (pending ??= setTimeout(() => ((pending = null), tellPresenter()), 40));
   const everything = { subtree: true, childList: true, attributes: true, characterData: true };
   new MutationObserver(() => presenter && soon()).observe(slides[0].parentNode, everything);
   changes.addEventListener("change", tellPresenter);

@@ -1,4 +1,4 @@
-// The presenter's window. It shows what mirror.js sends, and passes keys back.
+// The presenter's window. It shows what mirror.js sends, and passes keys and the pointer back.
 
 const byId = (id) => document.getElementById(id);
 const send = (message) => opener?.postMessage(message, "*");
@@ -53,9 +53,8 @@ function showView() {
   write(byId("notes"), view.notes || `<p class="none">${none}</p>`);
   if (byId("jump").selectedIndex !== view.index) byId("notes").scrollTop = 0;
   byId("jump").selectedIndex = view.index;
-  const hasExplorer = byId("now").querySelector(".explorer");
-  const where = hasExplorer ? "This is a copy: use the explorer in the deck's window. " : "";
-  byId("remark").textContent = where + view.readiness;
+  const hasBox = byId("now").querySelector(".explorer [type=text]");
+  byId("remark").textContent = hasBox ? "Type a number in the deck's own window." : view.readiness;
   document.body.classList.toggle("is-black", view.isBlack);
 }
 
@@ -87,6 +86,16 @@ byId("back").onclick = () => send({ key: "PageUp" });
 byId("forward").onclick = () => send({ key: "PageDown" });
 byId("restart").onclick = () => send({ restart: true });
 byId("jump").onchange = ({ target }) => (send({ goTo: target.selectedIndex }), target.blur());
+
+const screenCopy = byId("now").querySelector(".frame");
+for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) {
+  screenCopy.addEventListener(type, ({ pointerId, pointerType, clientX, clientY, button }) => {
+    if (type === "pointerdown" && !button) screenCopy.setPointerCapture(pointerId);
+    if (!screenCopy.hasPointerCapture(pointerId)) return;
+    const { left, top, width, height } = screenCopy.getBoundingClientRect();
+    send({ pointer: { type, pointerType, x: (clientX - left) / width, y: (clientY - top) / height } });
+  });
+}
 
 const frames = new ResizeObserver((entries) => {
   for (const { target } of entries) target.firstChild.style.scale = target.clientWidth / 1280;

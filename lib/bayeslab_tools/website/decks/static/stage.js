@@ -15,23 +15,20 @@ const SETTINGS = {
 };
 
 const stepsOf = (slide) => [...slide.querySelectorAll(".fragment")];
-const isStarted = (slide) => slide.getBoundingClientRect().bottom > innerHeight / 3;
-const currentSlide = () => stage?.getCurrentSlide() ?? slides.find(isStarted) ?? slides.at(-1);
+const isInView = (slide) => slide.getBoundingClientRect().bottom > 60;
+const currentSlide = () => stage?.getCurrentSlide() ?? slides.find(isInView) ?? slides.at(-1);
 
 function goTo(index) {
   const at = Math.min(Math.max(index, 0), slides.length - 1);
   if (stage) {
     stage.togglePause(false);
     stage.slide(at, 0, -1);
-  } else {
-    slides[at].scrollIntoView();
-    history.replaceState(null, "", `#/${slides[at].id}`);
-  }
+  } else slides[at].scrollIntoView();
 }
 
 function forward() {
   if (stage) return stage.isPaused() ? stage.togglePause(false) : stage.next();
-  const step = stepsOf(currentSlide()).find((each) => !each.matches(".visible"));
+  const step = currentSlide().querySelector(".show-answer + :not(.visible)");
   if (step) step.classList.add("visible");
   else goTo(slides.indexOf(currentSlide()) + 1);
 }
@@ -58,6 +55,7 @@ async function arrange() {
   root.classList.toggle("scrolling", !isStaged);
   if (!isStaged) {
     root.style.setProperty("--zoom", Math.min(root.clientWidth / 1280, innerHeight / 720));
+    if (old) scrollToAddress();
     return;
   }
   const next = new Reveal(document.querySelector(".reveal"), SETTINGS);
@@ -67,7 +65,17 @@ async function arrange() {
   announce();
 }
 
-const scrollToAddress = () => stage || byId(location.hash.split("/")[1])?.scrollIntoView();
+function scrollToAddress() {
+  const name = location.hash.split("/")[1];
+  if (!stage && name) (byId(name) ?? slides[name - 1])?.scrollIntoView();
+}
+
+// A turn of the phone scrolls the column too, and must not change the place.
+function scrolled() {
+  const isSettled = root.matches(".scrolling.is-drawn") && root.matches(".column") === phone.matches;
+  const address = `#/${currentSlide().id}`;
+  if (isSettled && location.hash !== address) history.replaceState(null, "", address);
+}
 
 function setUpStage() {
   const deck = document.querySelector(".reveal");
@@ -78,13 +86,14 @@ function setUpStage() {
   // A drag on a figure is not a swipe to the next slide.
   deck.querySelectorAll(".explorer").forEach((box) => (box.dataset.preventSwipe = ""));
   // With no stage, a tap shows an answer.
-  for (const step of slides.flatMap(stepsOf)) {
-    if (!step.matches(".answer") && !step.querySelector(":scope > .cell.answer")) continue;
+  for (const step of deck.querySelectorAll(".fragment.answer, .step:has(> .cell.answer)")) {
     const show = Object.assign(document.createElement("button"), { className: "show-answer" });
     show.textContent = "Show the answer";
     show.onclick = () => step.classList.add("visible");
     step.before(show);
   }
+  addEventListener("scroll", scrolled);
+  addEventListener("hashchange", scrollToAddress);
   let turn = arrange();
   // Paper has a width of its own, which is no reason to leave the stage.
   addEventListener("resize", () => matchMedia("print").matches || (turn = turn.then(arrange)));
