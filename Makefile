@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-SOURCES := pyproject.toml $(wildcard lib/slide_mode/static/*)
+SOURCES := pyproject.toml $(wildcard $(addprefix lib/slide_mode/,*.json static/* schemas/*/*))
 PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4
 
 .PHONY: setup lab test test-all lint bench site

@@ -16,9 +16,7 @@ def test_environment_file_is_in_step_with_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     environment = yaml.safe_load((ROOT / "environment.yml").read_text(encoding="utf-8"))
     wanted = {*project["dependencies"], *project["optional-dependencies"]["test"]}
-    wanted = {
-        name for name in wanted if not name.startswith(("jupyterlab-deck", "nono-py", "pyseccomp"))
-    }
+    wanted = {name for name in wanted if not name.startswith(("nono-py", "pyseccomp"))}
     python, *packages, through_pip = environment["dependencies"]
     assert re.fullmatch(r"python=3\.\d+", python)  # the one form that Binder reads
     assert python.removeprefix("python=") in SpecifierSet(project["requires-python"])
