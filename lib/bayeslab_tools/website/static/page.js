@@ -12,15 +12,15 @@
 
 // On paper, an answer or a hint shows if it is unfolded, and any other fold of prose always does.
 (() => {
-  const folds = [...document.querySelectorAll("article details:not(.hide)")];
   const isAnswer = (fold) => /answer|hint/i.test(fold.querySelector("summary")?.textContent);
   let wasOpen, withAnswers;
   addEventListener("beforeprint", () => {
-    wasOpen ??= folds.map((fold) => fold.open);
+    const folds = [...document.querySelectorAll("article details:not(.hide)")];
+    wasOpen ??= new Map(folds.map((fold) => [fold, fold.open]));
     folds.forEach((fold) => (fold.open = !isAnswer(fold) || (withAnswers ?? fold.open)));
   });
   addEventListener("afterprint", () => {
-    wasOpen?.forEach((open, at) => (folds[at].open = open));
+    wasOpen?.forEach((open, fold) => (fold.open = open));
     wasOpen = withAnswers = undefined;
   });
   for (const button of document.querySelectorAll("button[data-answers]")) {

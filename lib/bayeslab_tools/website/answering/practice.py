@@ -1,0 +1,34 @@
+"""List all that a reader can answer, and write the page that deals questions from it."""
+
+import json
+from pathlib import Path
+
+from bayeslab_tools.website import contents, prose
+from bayeslab_tools.website.answering import markup
+
+# Beside the sheets, so that the links and the pictures of a question work on both pages.
+PAGE = "exercises/practice"
+LISTING = "answering.json"  # among Sphinx's sources, for the extension to read
+
+
+def write(
+    sources: Path,
+    lessons: list[contents.Entry],
+    sheets: list[contents.Entry],
+    others: list[contents.Entry],
+) -> bool:
+    """Return whether there is a practice page. A course with no questions has none."""
+    listing = {
+        entry.name.with_suffix("").as_posix(): {"id": entry.id, **entry.page.metadata.answering}
+        for entry in [*lessons, *sheets, *others]
+    }
+    (sources / LISTING).write_text(json.dumps(listing), encoding="utf-8")
+    topics = [
+        (sheet, contents.partner(sheet, lessons))
+        for sheet in sheets
+        if sheet.page.metadata.answering["questions"]
+    ]
+    if topics:
+        html = markup.filled("practice.html", topics=topics)
+        (sources / f"{PAGE}.md").write_text(f"# Practice\n\n{prose.raw(html)}\n", encoding="utf-8")
+    return bool(topics)
