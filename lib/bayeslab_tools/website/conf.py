@@ -14,6 +14,7 @@ extensions = [
     "myst_nb",
     "bayeslab_tools.website.typesetting",
     "bayeslab_tools.website.search",
+    "bayeslab_tools.website.answering",
 ]
 include_patterns = ["*.md", "*.ipynb", "*/*.ipynb"]
 suppress_warnings = ["myst.header"]  # Jupyter lets a heading skip a level

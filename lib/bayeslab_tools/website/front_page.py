@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 
 from bayeslab_tools import course_settings
 from bayeslab_tools.website import contents, front_pictures, page_links, prose
+from bayeslab_tools.website.answering import PRACTICE_PAGE, practice
 from bayeslab_tools.website.pages import Python
 
 _TEMPLATES = jinja2.Environment(
@@ -40,6 +41,7 @@ def write(
     parts = contents.parts(lessons)
     papers = [sheet for sheet in sheets if sheet.is_paper]
     sheets = [sheet for sheet in sheets if not sheet.is_paper]
+    has_practice = practice.write(sources, lessons, sheets, papers + solutions)
     html = _TEMPLATES.get_template("front.html").render(
         course=course_settings.read(sources),
         first=next(iter(lessons or sheets or papers), None),
@@ -48,6 +50,7 @@ def write(
         picture=lambda lesson: front_pictures.card(lesson, site),
         partner=contents.partner,
         download=_download,
+        practice=f"{PRACTICE_PAGE}.html" if has_practice else "",
         decks=decks,
         lessons=lessons,
         sheets=sheets,
@@ -55,6 +58,7 @@ def write(
         solutions=solutions,
     )
     listed = [(part.name, _names(part.lessons)) for part in parts]
+    listed += [("Test yourself", [PRACTICE_PAGE] if has_practice else [])]
     listed += [("Exercise sheets", _names(sheets)), ("Papers", _names(papers))]
     listed += [("Solutions", _names(solutions)), ("Help", ["running"])]
     sidebar = [_in_sidebar(caption, names) for caption, names in listed if names]

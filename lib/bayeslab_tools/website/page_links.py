@@ -8,6 +8,7 @@ from urllib.parse import quote
 from nbformat import NotebookNode
 
 from bayeslab_tools.website import lite, needs
+from bayeslab_tools.website.answering import printing
 
 
 def html(notebook: NotebookNode, name: Path, python: dict[str, Any] | None, way_up: str) -> str:
@@ -25,10 +26,7 @@ def html(notebook: NotebookNode, name: Path, python: dict[str, Any] | None, way_
             links.append(f'<span class="how">{how} There is nothing to install.</span>')
     elif sources:
         links.append(f'<span class="needs">To run it, {install}.</span>')
-    links += [
-        f'<button type="button" data-answers="{way}">Print {way} answers</button>'
-        for way in ("with", "without")
-    ]
+    links.append(printing.buttons(notebook, name))
     return f'<div class="page-links">{" ".join(links)}</div>'
 
 

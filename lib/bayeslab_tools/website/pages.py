@@ -11,8 +11,8 @@ from nbformat.v4 import new_markdown_cell
 
 from bayeslab_tools import kernel, notebook_files
 from bayeslab_tools.errors import CourseError
-from bayeslab_tools.sheets import outline
 from bayeslab_tools.website import explorer_boxes, markdown, notebook_only, page_links, prose
+from bayeslab_tools.website.answering import cells as answering
 
 _TITLE = re.compile(r"(?im)^ {0,3}# +\S|^=+ *$|<h1\b")
 _IMPORT = re.compile(r"(import|from) |written_for\(|[#%)\s]|$")
@@ -27,13 +27,10 @@ def page(
     notebook = prepared(course, name, published, site, python)
     links = page_links.html(notebook, name, python, way_up="../" * len(name.parent.parts))
     notebook.metadata.has_no_code = not _code(notebook)
-    notebook.cells = [cell for cell in notebook.cells if not outline.is_tutor(cell)]
     notebook_only.leave_out(notebook)
+    answering.rewrite(notebook, course, name, site, prose.linker(name, published))
     for cell in _code(notebook):
         _fold(cell)
-        is_check = name.parent.name == "exercises" and cell.source.startswith("check(")
-        if is_check or cell.metadata.get("bayeslab", {}).get("role") == "answer":
-            cell.outputs = []  # "not attempted", every time
     _open(notebook, name, links)
     prose.render(notebook, name, published)
     notebook_files.normalise(notebook)

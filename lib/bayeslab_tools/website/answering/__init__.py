@@ -10,15 +10,18 @@ from typing import Any
 
 from bayeslab_tools import course_settings
 from bayeslab_tools.website import typesetting
-from bayeslab_tools.website.answering import forms, practice, printing
+from bayeslab_tools.website.answering import forms, printing
 
+# Beside the sheets, so that the links and the pictures of a question work on both pages.
+PRACTICE_PAGE = "exercises/practice"
+LISTING = "answering.json"  # which `practice.write` leaves among Sphinx's sources
 _HERE = Path(__file__).parent
 # They become one script, in which each may use those before it.
 _SCRIPTS = ("storage", "numbers", "guesses", "questions", "practice", "progress")
 
 
 def setup(app: Any) -> dict[str, bool]:
-    listing = json.loads(Path(app.srcdir, practice.LISTING).read_bytes())
+    listing = json.loads(Path(app.srcdir, LISTING).read_bytes())
     settings = course_settings.read(Path(app.srcdir))
 
     def write_files(app: Any) -> None:
@@ -34,7 +37,7 @@ def setup(app: Any) -> dict[str, bool]:
         if page in listing:
             context["body"] = printing.heading(settings, Path(page)) + context["body"]
 
-    app.config.include_patterns.append(f"{practice.PAGE}.md")
+    app.config.include_patterns.append(f"{PRACTICE_PAGE}.md")
     app.add_css_file("answering.css", priority=850)
     app.connect("builder-inited", write_files)
     app.connect("html-page-context", add_to_page)

@@ -4,11 +4,7 @@ import json
 from pathlib import Path
 
 from bayeslab_tools.website import contents, prose
-from bayeslab_tools.website.answering import markup
-
-# Beside the sheets, so that the links and the pictures of a question work on both pages.
-PAGE = "exercises/practice"
-LISTING = "answering.json"  # among Sphinx's sources, for the extension to read
+from bayeslab_tools.website.answering import LISTING, PRACTICE_PAGE, markup
 
 
 def write(
@@ -30,5 +26,6 @@ def write(
     ]
     if topics:
         html = markup.filled("practice.html", topics=topics)
-        (sources / f"{PAGE}.md").write_text(f"# Practice\n\n{prose.raw(html)}\n", encoding="utf-8")
+        text = f"# Practice\n\n{prose.raw(html)}\n"
+        (sources / f"{PRACTICE_PAGE}.md").write_text(text, encoding="utf-8")
     return bool(topics)
