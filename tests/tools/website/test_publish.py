@@ -128,7 +128,7 @@ def test_sphinx_changes_nothing_in_a_lecturers_markdown(builds):
     for added in article.select("h1, .page-links, .headerlink"):
         added.extract()
     wanted = markdown.parsed("".join(map(markdown.to_html, CELLS)))
-    assert article.text.split() == wanted.text.split()
+    assert article.get_text(" ").split() == wanted.get_text(" ").split()
     for kind in (".math", "a", "li", "em", "h2"):
         assert len(article.select(kind)) == len(wanted.select(kind))
 
