@@ -1,5 +1,6 @@
 """Put boxes and forms in the place of a notebook's guesses, and of its `ask` and `check` cells."""
 
+import ast
 import contextlib
 import io
 import re
@@ -16,7 +17,7 @@ from bayeslab_tools.website import markdown
 from bayeslab_tools.website.answering import forms, guess_boxes, markup
 from bayeslab_tutor.questions import Question
 
-_CALL = re.compile(r"(?m)^(ask|check|explain)\(.*\) *(#.*)?$\n?")
+_PLACE_FOR_WORDS = re.compile(rf"(?m)^{generate.TEXT_STUB}$")
 _DEFINES_MACRO = re.compile(r"\\(def|let|(re)?new[a-z]+|Declare\w+)\b")
 _FOR_CREDIT = """<p class="for-credit">This question is for credit, and each student has their own
 version of it. Open the notebook to see yours.</p>"""
@@ -121,8 +122,8 @@ def _leave_room(sheet: NotebookNode) -> None:
     cells = []
     for cell in sheet.cells:
         cells.append(cell)
-        if cell.cell_type == "markdown" and generate.TEXT_STUB in cell.source:
-            *texts, cell.source = cell.source.split(generate.TEXT_STUB)
+        if cell.cell_type == "markdown" and _PLACE_FOR_WORDS.search(cell.source):
+            *texts, cell.source = _PLACE_FOR_WORDS.split(cell.source)
             for text in texts:
                 before = NotebookNode(cell, id=f"{cell.id}-{len(cells)}", source=text)
                 before.metadata = NotebookNode()
@@ -145,9 +146,24 @@ def _leave_out_tutor(notebook: NotebookNode) -> None:
             continue
         if role == "ask":
             cell.source, cell.metadata.tags = "", ["remove-input"]
-        elif cell.cell_type == "code" and _CALL.search(cell.source):
-            cell.source, cell.outputs = _CALL.sub("", cell.source).strip(), []
+        elif cell.cell_type == "code" and (calls := _lines_for_tutor(cell.source)):
+            lines = enumerate(cell.source.split("\n"), start=1)
+            cell.source = "\n".join(line for number, line in lines if number not in calls).strip()
+            cell.outputs = []
             if not cell.source:
                 continue
         cells.append(cell)
     notebook.cells = cells
+
+
+def _lines_for_tutor(source: str) -> set[int]:
+    try:
+        statements = ast.parse(source).body
+    except SyntaxError:  # it has one of IPython's commands
+        return set()
+    numbers = set[int]()
+    for statement in statements:
+        match statement:
+            case ast.Expr(ast.Call(ast.Name("ask" | "check" | "explain"))):
+                numbers.update(range(statement.lineno, (statement.end_lineno or 0) + 1))
+    return numbers

@@ -4,7 +4,6 @@ A page has the first set of numbers. The others are in a file that is fetched wh
 """
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -34,24 +33,25 @@ def variants(parts: list[Question]) -> list[list[Variant]]:
 def as_html(parts: list[Question], render: markup.Render, site: Path) -> list[dict[str, Any]]:
     """For each set of numbers, its id and the form of each part."""
     pictures, made = figures.Figures(site, "../"), {}
+    renewal = _renewal(parts) if _combinations(parts) > 1 else ""
+
+    def form(variant: Variant, name: str) -> str:
+        picture = variant.picture
+        return markup.filled(
+            "question.html",
+            variant=variant,
+            question=variant.question,
+            first=parts[0],
+            name=name,
+            picture=Markup(pictures.still(picture, picture.alt)) if picture else "",
+            renewal=renewal if variant.question is parts[-1] else "",
+            tutor=questions,
+            render=render,
+        )
+
     for together in variants(parts):
         name = edits.digest(repr([(v.givens, v.statement) for v in together]).encode(), 8)
-        has_numbers = _combinations(parts) > 1
-        made[name] = [
-            markup.filled(
-                "question.html",
-                variant=variant,
-                question=variant.question,
-                first=parts[0],
-                name=name,
-                picture=Markup(pictures.still(shown, shown.alt)) if shown else "",
-                renewal=_renewal(parts) if has_numbers and variant is together[-1] else "",
-                tutor=questions,
-                render=render,
-            )
-            for variant in together
-            for shown in [variant.picture]
-        ]
+        made[name] = [form(variant, name) for variant in together]
     return [{"id": name, "forms": forms} for name, forms in made.items()]
 
 
@@ -66,13 +66,8 @@ def save(question: dict[str, Any], site: Path) -> str:
 
 def all_html(question: dict[str, Any]) -> str:
     """All that a saved question can show, after the macros that its formulae may use."""
-
-    def pieces() -> Iterator[str]:
-        yield from (question["macros"], question["title"], *question["introductions"])
-        for variant in question["variants"]:
-            yield from variant["forms"]
-
-    return "".join(pieces())
+    shown = (form for variant in question["variants"] for form in variant["forms"])
+    return "".join([question["macros"], question["title"], *question["introductions"], *shown])
 
 
 def _combinations(parts: list[Question]) -> int:

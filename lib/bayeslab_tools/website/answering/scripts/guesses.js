@@ -13,9 +13,8 @@ function explainGuess(box, letter) {
   const parts = [...copies(`[data-letter="${letter}"]`), ...copies(".why")];
   const others = copies(`[data-letter]:not([data-letter="${letter}"])`);
   if (others.length) {
-    const summary = others.length > 1 ? "Why not the other options?" : null;
-    const only = `Why not ${others[0].dataset.letter}?`;
-    parts.push(make("details", "", make("summary", "", summary ?? only), ...others));
+    const letters = others.map((other) => other.dataset.letter).join(" or ");
+    parts.push(make("details", "", make("summary", "", `Why not ${letters}?`), ...others));
   }
   const heading = `You chose ${letter}. ${isRight ? "That is right." : "Not this time."}`;
   say(box.querySelector(".feedback"), isRight ? "right" : "wrong", heading, ...parts);

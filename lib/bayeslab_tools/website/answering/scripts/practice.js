@@ -46,7 +46,7 @@ function runPractice(page) {
 
   function lessonLink(question) {
     const box = boxes.find(({ value }) => value === question.sheet);
-    const link = make("a", "", box.parentElement.querySelector(".topic").textContent);
+    const link = make("a", "", box.parentElement.querySelector(".lesson-name").textContent);
     return Object.assign(link, { href: box.dataset.address });
   }
 
@@ -97,7 +97,7 @@ function runPractice(page) {
     const isTried = QUESTIONS.get(key).parts.every((part) => attempt && part in attempt.first);
     const onward = following ? "Next question" : "See how you did";
     next.textContent = isTried ? onward : "Skip";
-    next.classList.toggle("main", isTried);
+    next.classList.toggle("primary", isTried);
     if (key !== onScreen || (updates && attempt?.variant !== dealt.dataset.variant)) {
       showQuestion(key);
     } else if (updates) {
@@ -115,7 +115,7 @@ function runPractice(page) {
     outcome.querySelector("p").textContent = count("wrong") ? coming : "";
     const words = { right: "✓ Right", wrong: "✗ To try again", skipped: "Skipped" };
     const rows = round.dealt.map((key, at) => {
-      const [question, title] = [QUESTIONS.get(key), make("span", "title")];
+      const [question, title] = [QUESTIONS.get(key), make("span")];
       const addTitle = (whole) => {
         title.append(...fromHtml(whole.title).firstChild.childNodes);
         window.typesetMaths?.(title, whole.maths);
