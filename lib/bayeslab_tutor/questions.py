@@ -20,7 +20,7 @@ from bayeslab_tutor.verdicts import CORRECT, MISTAKE, NOT_ATTEMPTED, WRONG, Verd
 ID, ILL_FORMED = "student_id", "ill formed"
 THERE_IS_MORE = Verdict(WRONG, "All that you chose is right, but there is more.")
 UNKNOWN_SLIP = Verdict(WRONG, "Go over each step.")
-_BLANK = re.compile(r"\{\{([^{}]+?)(?::([^{}:\]]*))?\}\}")
+BLANK = re.compile(r"\{\{([^{}]+?)(?::([^{}:\]]*))?\}\}")
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,11 @@ class Question:
     @property
     def name(self) -> str:
         return f"answer_{self.number}"
+
+    @property
+    def argument(self) -> str:
+        """How `ask` and `check` are given its number."""
+        return self.number if self.number.isdigit() else f'"{self.number}"'
 
     @property
     def group(self) -> str:
@@ -155,7 +160,7 @@ class Variant:
             return format(value, style or (default if isinstance(value, float) else ""))
 
         names = self.question.functions | self.givens | more
-        return _BLANK.sub(lambda m: show(plain_answers.plain(eval(m[1], names)), m[2]), text)
+        return BLANK.sub(lambda m: show(plain_answers.plain(eval(m[1], names)), m[2]), text)
 
     @property
     def statement(self) -> str:

@@ -2,6 +2,7 @@
 
 The two halves meet only in plain data, so the marker can run them in different processes.
 An outcome is {"value": answer}, {"error": message, "where": line} or {"stub": function name}.
+An error may come with "advice".
 """
 
 import linecache
@@ -14,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from bayeslab_tutor import plain_answers, sheet_format
+from bayeslab_tutor import hidden_builtins, plain_answers, sheet_format
 
 Outcome = dict[str, Any]
 CORRECT, NOT_ATTEMPTED = "correct", "not attempted"
@@ -80,6 +81,8 @@ def failure(error: BaseException) -> Outcome:
         line = linecache.getline(frame.f_code.co_filename, number).strip()[:200]
         inside = "" if function.startswith("<") else f", in {function}"
         outcome["where"] = f"line {number} of your cell{inside}:\n    {line}"
+        if advice := hidden_builtins.advice(error):
+            outcome["advice"] = advice
     return outcome
 
 
@@ -96,6 +99,7 @@ def judge(key: Key, outcomes: Sequence[Outcome], slip: str = "") -> Verdict:
     case = right.index(False)
     evidence = _evidence(key, case, outcomes[case])
     has_run = any("value" in outcome for outcome in outcomes)
+    slip = str(outcomes[case].get("advice", slip))
     for mistake in key.mistakes:
         if has_run and all(map(key.alike, mistake["outcomes"], outcomes, key.answers)):
             advice = f"{slip} {mistake['message']}".strip()

@@ -89,11 +89,11 @@ def run_cells(notebook):
     """By cell id, what the code prints or displays when it runs in this process."""
     variables = {"__name__": "__main__"}
     code = (cell for cell in notebook.cells if cell.cell_type == "code")
-    with mock.patch("IPython.display.display", _print_as_text):
+    with mock.patch.multiple("IPython.display", display=_print_as_text, update_display=mock.Mock()):
         return {cell.id: printed_by(exec, cell.source, variables) for cell in code}
 
 
-def _print_as_text(thing, raw):
+def _print_as_text(thing, raw, **options):
     print(thing["text/markdown"] if raw else thing)
 
 

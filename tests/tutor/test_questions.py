@@ -58,6 +58,8 @@ def said(question, *cells):
     ("answer", "expected"),
     [
         *((a, "correct") for a in (0.0833, 1 / 12, Fraction(1, 12), "1/12", " 8.33% ")),
+        *((a, "correct") for a in ("833 / 10000", "1 /12", "0.5/ 6", "8.33 %", "-1 / -12")),
+        *((a, "ill formed") for a in ("1 1/2", "1/2/6", "/12", "1/", "1/inf", "1/12%", "%")),
         (0.0834, "Close. Round only at the end"),
         (0.083, "3 significant figures"),
         (0.0909, "Those are the odds, 1 to 11."),
@@ -116,8 +118,15 @@ def test_a_student_asks_for_new_numbers_and_is_checked_on_those():
     question = recorded(working="{{wins}} in {{total}} is {{answer:.0%}}.")
     wins, losses = (Variant(question, 2).givens[name] for name in GIVENS)
     check = f"check(1, {wins} / {wins + losses})"
-    before, asked, after, explained, *slips = said(
-        question, check, "ask(1, numbers=2)", check, "explain(1)", "ask(7)", "ask(1, 'new')"
+    _, before, asked, after, explained, *slips = said(
+        question,
+        "ask(1)",
+        check,
+        "ask(1, numbers=2)",
+        check,
+        "explain(1)",
+        "ask(7)",
+        "ask(1, 'new')",
     )
     assert "Not yet" in before and "`explain(1)`" in before
     assert asked.startswith(f"Odds of {wins} to {losses}.")

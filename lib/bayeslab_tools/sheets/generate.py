@@ -16,7 +16,7 @@ from bayeslab_tools.sheets.markers import HIDDEN_TESTS, MARK_SCHEME, SOLUTION, h
 from bayeslab_tutor.questions import ID
 
 FORMAT = 1
-OUTPUTS_STAMP = "bayeslab_outputs"  # see outgoing.stamp; a sheet has no outputs
+OUTPUTS_STAMP = "bayeslab_outputs"  # see outgoing.stamp
 CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 TEXT_STUB = "YOUR ANSWER HERE"
 _HOW_TO_WRITE = (
@@ -78,7 +78,7 @@ def _add_students_cells(solutions: NotebookNode) -> None:
     stored = keys.questions(solutions)
     for exercise in outline.exercises(solutions):
         if question := stored.get(f"answer_{exercise.question}"):
-            number = question.number if question.number.isdigit() else f'"{question.number}"'
+            number = question.argument
             is_first = question is next(q for q in stored.values() if q.group == question.group)
             ask = f"ask({number})"
             if question.givens and is_first and not question.personal:

@@ -53,20 +53,27 @@ def test_the_sheet_holds_no_answer(course):
     assert stored["questions"][0]["usable"] == "1" * 9 * 49
 
 
+def test_the_sheet_shows_its_wording_and_nobodys_numbers_or_letters(course):
+    shown = [o.data["text/markdown"] for c in blank(course).cells for o in c.get("outputs", [])]
+    assert shown[0].startswith("The odds on a horse winning are … to …. What is")
+    assert len(shown) == 2 and "\n- Nought.\n- One half.\n- One.\n" in shown[1]
+
+
 def test_an_answer_tried_in_the_solutions_stays_out_of_the_sheet_and_other_work_is_kept(course):
     solutions = notebook_files.read(course / "solutions/20_test.ipynb")
     (cell,) = (cell for cell in solutions.cells if cell.id == "answer-q1")
     cell.source = cell.source.replace("...", "0.25")
     solutions.cells.append(nbformat.from_dict(cell | {"id": "pasted"}))
     generate.label(solutions, "20_test")
-    assert generate.sheet_from(solutions) == blank(course)
+    sources = [cell.source for cell in generate.sheet_from(solutions).cells]
+    assert sources == [cell.source for cell in blank(course).cells]
     cell.source += "\nmine = 1"
     with pytest.raises(CourseError, match="mine = 1"):
         generate.label(solutions, "20_test")
 
 
 def test_check_says_only_whether_an_answer_is_well_formed(course):
-    assert "Type your id" in run_cells(blank(course))["ask-q1"]
+    assert "type your id" in run_cells(blank(course))["ask-q1"]
     for slip in (False, True):
         sheet = sit(course, "ab12", slip=slip)
         sheet.cells[-1].source = "explain(1)"
