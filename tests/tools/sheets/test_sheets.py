@@ -9,8 +9,10 @@ import nbformat
 import numpy as np
 import pytest
 
-from bayeslab_tools.sheets import generate, keys, outline
+from bayeslab_tools.handout import outgoing
+from bayeslab_tools.sheets import generate, keys, outline, previews
 from bayeslab_tutor import plain_answers, sheet_format, verdicts
+from bayeslab_tutor.questions import Variant
 from support.lessons import NOTEBOOKS
 from support.sheets import PAPERS, SHEETS, printed_by, read, run, variants
 
@@ -54,7 +56,10 @@ def test_sheet_is_not_stale(name):
     assert keys.are_current(solutions), advice
     generate.label(solutions, name)
     assert solutions == read("solutions", name), advice
-    assert sheet == generate.sheet_from(solutions), advice
+    expected = generate.sheet_from(solutions)
+    assert previews.add(expected, solutions)
+    outgoing.stamp(expected)
+    assert sheet == expected, advice
     nbformat.validate(sheet)
     nbformat.validate(solutions)
 
@@ -79,7 +84,7 @@ def test_sheet_is_complete(name):
 def test_sheet_has_a_warm_up_and_a_folded_answer_to_each_prompt_on_paper(name):
     solutions = read("solutions", name)
     questions = keys.questions(solutions).values()
-    assert 4 <= len({question.group for question in questions}) <= 5
+    assert len({question.group for question in questions}) in ((8, 9) if name < "08" else (4, 5))
     assert any(
         "image/png" in o.get("data", {}) for c in solutions.cells for o in c.get("outputs", [])
     )
@@ -115,9 +120,18 @@ def test_untouched_sheet_is_not_attempted(name):
 
 
 @every_sheet
-def test_sheet_looks_unrun_and_its_first_cell_is_short(name):
-    code = [cell for cell in read("exercises", name).cells if cell.cell_type == "code"]
-    assert all(cell.execution_count is None and not cell.outputs for cell in code)
+def test_sheet_shows_only_its_questions_and_its_first_cell_is_short(name):
+    sheet = read("exercises", name)
+    code = [cell for cell in sheet.cells if cell.cell_type == "code"]
+    assert not any(cell.execution_count for cell in code)
+    shown = {cell.id: cell.outputs for cell in code if cell.outputs}
+    for question in keys.questions(sheet).values():
+        text, *pictures = shown.pop(f"ask-q{question.number}")
+        assert text.data["text/markdown"].startswith(Variant(question, 1).statement)
+        assert ["image/png" in each.data for each in pictures] == (
+            [True] if question.picture else []
+        )
+    assert shown == {}
     assert outline.is_tutor(code[0]) and len(code[0].source.splitlines()) <= 8
 
 
