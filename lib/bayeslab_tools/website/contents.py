@@ -17,7 +17,7 @@ _MINUTES = re.compile(r"(?i)\b(\d+) min(?:utes|s)?\b(?:[^.]*?\b(\d+) in all\b)?"
 
 
 @dataclasses.dataclass(frozen=True)
-class Entry:
+class Listed:
     """One notebook's page."""
 
     name: Path
@@ -72,31 +72,31 @@ class Entry:
 
 
 @dataclasses.dataclass
-class Part:
+class CoursePart:
     name: str
     about: Markup = dataclasses.field(default_factory=Markup)
-    lessons: list[Entry] = dataclasses.field(default_factory=list)
+    lessons: list[Listed] = dataclasses.field(default_factory=list)
 
 
-def entries(made: dict[Path, NotebookNode], folder: str) -> list[Entry]:
+def entries(made: dict[Path, NotebookNode], folder: str) -> list[Listed]:
     here = {name: page for name, page in made.items() if name.parent == Path(folder)}
     ids = identity.of_all(here)
-    return [Entry(name, ids[name], page) for name, page in here.items()]
+    return [Listed(name, ids[name], page) for name, page in here.items()]
 
 
-def partner(entry: Entry, others: list[Entry]) -> Entry | None:
+def partner(entry: Listed, others: list[Listed]) -> Listed | None:
     """A lesson's sheet, or a sheet's solutions: it has the same name, or else the same number."""
     same_number = [other for other in others if other.name.stem[:3] == entry.name.stem[:3]]
     same_name = [other for other in same_number if other.name.stem == entry.name.stem]
     return next(iter(same_name or same_number), None)
 
 
-def parts(lessons: list[Entry]) -> list[Part]:
+def parts(lessons: list[Listed]) -> list[CoursePart]:
     """A cell tagged `part` names a part, and links to its lessons.
 
     A lesson that no part links to goes with the lesson before it.
     """
-    found, part_of = [], dict[str, Part]()
+    found, part_of = [], dict[str, CoursePart]()
     for cell in (cell for lesson in lessons for cell in lesson.page.cells):
         if "part" not in cell.metadata.get("tags", []) or "html" not in cell.metadata:
             continue
@@ -104,10 +104,10 @@ def parts(lessons: list[Entry]) -> list[Part]:
         if not (name := soup.select_one("strong, b")):
             continue
         paragraph = name.find_parent("p")
-        found.append(part := Part(name.extract().get_text().strip(" .:"), _words(paragraph)))
+        found.append(part := CoursePart(name.extract().get_text().strip(" .:"), _words(paragraph)))
         for link in soup.select(":is(table, ul, ol) a[href]"):
             part_of.setdefault(Path(unquote(urlsplit(str(link["href"])).path)).stem, part)
-    found = found or [Part("Lessons")]
+    found = found or [CoursePart("Lessons")]
     part = found[0]
     for lesson in lessons:
         part = part_of.get(lesson.name.stem, part)

@@ -66,7 +66,7 @@ def write(
     (sources / "running.md").write_text(_help(python), encoding="utf-8")
 
 
-def _names(entries: list[contents.Entry]) -> list[str]:
+def _names(entries: list[contents.Listed]) -> list[str]:
     return [entry.name.with_suffix("").as_posix() for entry in entries]
 
 
@@ -75,7 +75,7 @@ def _in_sidebar(caption: str, names: list[str]) -> str:
     return "\n".join(["```{toctree}", *options, *names, "```"])
 
 
-def _download(entry: contents.Entry) -> Markup:
+def _download(entry: contents.Listed) -> Markup:
     label = f"Download the notebook {entry.title}"
     return Markup(page_links.download(entry.name.as_posix(), "notebook", label))
 

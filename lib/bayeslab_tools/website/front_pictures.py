@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 
 from bayeslab_tools import edits
 from bayeslab_tools.website import figures, markdown
-from bayeslab_tools.website.contents import Entry
+from bayeslab_tools.website.contents import Listed
 
 _SVG = "http://www.w3.org/2000/svg"
 _CARD = re.compile(r"card(?:-panel-([1-9]))?")
@@ -24,11 +24,11 @@ class Opening:
     """The live picture at the top."""
 
     html: Markup
-    lesson: Entry
+    lesson: Listed
     words: str  # in place of its caption, if the cell's `bayeslab.front_page` has any
 
 
-def opening(lessons: list[Entry]) -> Opening | None:
+def opening(lessons: list[Listed]) -> Opening | None:
     """The first explorer tagged `front-page`, or else the first, with only its main control."""
     shown = [(lesson, cell) for lesson in lessons for cell in lesson.page.cells]
     shown.sort(key=lambda pair: "front-page" not in pair[1].metadata.get("tags", []))
@@ -40,7 +40,7 @@ def opening(lessons: list[Entry]) -> Opening | None:
     return None
 
 
-def card(lesson: Entry, site: Path) -> str | None:
+def card(lesson: Listed, site: Path) -> str | None:
     """The address of a small picture: from the cell tagged `card`, or else the lesson's first."""
     for cell in sorted(lesson.page.cells, key=lambda cell: _card_panel(cell) is None):
         if panels := list(_selected(cell, ".panels picture, :root:is(img)")):

@@ -9,9 +9,9 @@ from bayeslab_tools.website.answering import LISTING, PRACTICE_PAGE, markup
 
 def write(
     sources: Path,
-    lessons: list[contents.Entry],
-    sheets: list[contents.Entry],
-    others: list[contents.Entry],
+    lessons: list[contents.Listed],
+    sheets: list[contents.Listed],
+    others: list[contents.Listed],
 ) -> bool:
     """Return whether there is a practice page. A course with no questions has none."""
     listing = {
