@@ -11,6 +11,7 @@ from typing import Any
 from markupsafe import Markup
 from nbformat import NotebookNode
 
+from bayeslab_tools import notebook_files
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.sheets import generate, keys, outline
 from bayeslab_tools.website import markdown
@@ -30,6 +31,7 @@ def rewrite(
     notebook: NotebookNode, course: Path, name: Path, site: Path, link: markdown.Link
 ) -> None:
     """What the page then has to answer is left in `metadata.answering`, for `practice.write`."""
+    notebook_files.normalise(notebook)  # which gives each cell an id
     render = markup.renderer(link)
     listed: list[dict[str, Any]] = []
     if name.parent.name == "exercises":
