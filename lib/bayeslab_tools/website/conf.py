@@ -69,7 +69,7 @@ def _name_the_course(app: Any, config: Any) -> None:
 def _write_explorers(app: Any) -> None:
     """The widget's module as a plain script, since a browser loads no module from a folder."""
     controls = re.sub(r"(?m)^export ", "", widget.SCRIPT)
-    ours = (runtime.BROWSER / "explorers.js").read_text(encoding="utf-8")
+    ours = runtime.script("page_python.js", "explorers.js")
     static = Path(app.outdir, "_static")
     static.mkdir(parents=True, exist_ok=True)
     (static / "explorers.js").write_text(

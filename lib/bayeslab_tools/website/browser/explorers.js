@@ -1,91 +1,34 @@
-// A page's explorers. conf.py puts the notebooks' own controls before this, in one script.
-// A move is answered from ready-made frames if it can be, and otherwise by Python, in worker.js.
+// A page's explorers. conf.py puts the notebooks' own controls and page_python.js before this.
+// A move is answered from ready-made frames if it can be, and otherwise by Python.
 
-const setup = JSON.parse(document.getElementById("explorers-setup").textContent);
-const siteTop = new URL(document.documentElement.dataset.content_root, location).href;
 const NARROW = 560; // pixels, below which the panels stand one above the other
-const STALLED = 60000; // milliseconds in which no byte of Python arrives
+const NO_PICTURES = "The pictures did not load. Check your connection, or reload.";
 
 // A script, since a browser refuses to fetch anything else from a memory stick.
 const files = new Map();
+const arrived = new Set();
 function framesIn(name) {
   const arrival = (resolve, reject) => {
-    const script = make("script", { src: siteTop + name, onload: () => resolve(script.frames) });
-    script.onerror = () => (files.delete(name), reject());
+    const script = make("script", { src: siteTop + name });
+    script.onload = () => (arrived.add(name), resolve(script.frames));
+    script.onerror = () => (files.delete(name), reject(new Error(NO_PICTURES)));
     document.head.append(script);
   };
   return files.get(name) ?? files.set(name, new Promise(arrival)).get(name);
-}
-
-// One Python for the page. `progress` is [words, share done], and `ran` counts the cells run.
-let python = null;
-const watchers = new Set();
-function startPython() {
-  const worker = new Worker(siteTop + setup.python.worker, { type: "module" });
-  const own = { ran: 0, wanted: 0, failure: null, progress: ["Fetching Python", 0] };
-  const replies = new Map();
-  let [calls, bytes, stall, isRunning] = [0, 0, null, true];
-  const tell = (...progress) => {
-    if (progress.length) own.progress = progress;
-    watchers.forEach((each) => each());
-  };
-  const fail = (cause) => {
-    worker.terminate();
-    clearTimeout(stall);
-    own.failure = `${stall ? "Python did not load" : "Python stopped"}: ${cause}.`;
-    tell();
-  };
-  const arrived = (count) => {
-    const [done, all] = [(bytes += count), setup.python.bytes].map((n) => Math.round(n / 1e6));
-    clearTimeout(stall);
-    stall = setTimeout(fail, STALLED, "nothing has arrived for a minute");
-    if (bytes >= setup.python.bytes) tell("Starting Python", 0.6);
-    else tell(`Fetching Python: ${done} of ${all} MB`, (0.5 * bytes) / setup.python.bytes);
-  };
-  worker.onerror = (error) => fail(error.message ?? "the connection failed");
-  worker.onmessage = ({ data }) => {
-    if (own.failure) return;
-    if ("fatal" in data) fail(data.fatal.replace(/\.$/, ""));
-    else if ("bytes" in data) arrived(data.bytes);
-    else replies.get(data.id)?.(data.result), replies.delete(data.id);
-  };
-  own.call = (method, ...values) =>
-    new Promise((resolve) => {
-      replies.set(++calls, resolve);
-      worker.postMessage({ id: calls, method, values });
-    });
-  // A cell at a time, and no further than is needed, so that live explorers get their turn.
-  const catchUp = async () => {
-    for (isRunning = true; own.ran < own.wanted; own.ran++) {
-      tell("Running the lesson's code", 0.7 + (0.3 * own.ran) / own.wanted);
-      await own.call("run", setup.cells[own.ran]);
-    }
-    isRunning = false;
-    tell();
-  };
-  own.runTo = (count) => {
-    own.wanted = Math.max(own.wanted, count);
-    if (!isRunning) catchUp();
-  };
-  queueMicrotask(() => arrived(0));
-  own.call("start", { ...setup.python, top: siteTop }).then(() => {
-    stall = clearTimeout(stall);
-    catchUp();
-  });
-  return own;
 }
 
 let isByKey = false;
 addEventListener("keydown", () => (isByKey = true), true);
 addEventListener("pointerdown", () => (isByKey = false), true);
 
+// It returns the names of the files of frames that the explorer may need.
 function bringToLife(box) {
   const { introduction, main, side, layouts } = JSON.parse(box.querySelector("script").textContent);
   const [cell, number] = [+box.dataset.cell, +box.dataset.number];
   const limit = box.querySelector(location.protocol === "file:" ? ".limit" : ".limit:not(.on-disk)");
   const [words, bar] = [make("span"), make("progress", { ariaLabel: "Python's progress" })];
   const retry = button("Try again", () => {
-    if (awaited && python.failure) (python = startPython()).runTo(cell + 1);
+    if (awaited) wakePython();
     send(latest);
   });
   const status = make("p", { className: "progress", hidden: true }, words, bar, retry);
@@ -102,7 +45,7 @@ function bringToLife(box) {
     const onward = frames.filter((frame) => way * (place(frame.state) - from) > 0);
     return (onward.length ? onward : frames).reduce((a, b) => (gap(b) < gap(a) ? b : a));
   };
-  const layoutFor = (screen) => layouts[+(screen < NARROW)];
+  const layoutFor = (screen) => layouts[screen && screen < NARROW ? 1 : 0]; // hidden, it has no width
   const isSame = (a, b) => Object.keys(a).every((name) => `${a[name]}` === `${b[name]}`);
   const movedTo = (frame, to) => (side === null ? to[main] : frame.state[main].with(side, place(to)));
 
@@ -135,44 +78,47 @@ function bringToLife(box) {
   };
   const watch = () => {
     if (!awaited) return;
-    if (python.failure) {
+    if (python.problemFor(cell)) {
       if (awaited === "answer") deliver({ ...shown, state, panels: undefined }, true);
-      report(`${python.failure} Check your connection, or reload.`, null);
+      report(python.problemFor(cell), null);
     } else if (python.ran <= cell) report(...python.progress);
     else if (awaited === "cells") send(latest);
   };
   watchers.add(watch);
+  const wakePython = () => {
+    if (!python || python.problemFor(cell)) startPython();
+    awaited = "cells";
+    python.hurryTo(cell);
+  };
+  const isLive = () => !limit && python?.ran > cell && !python.failure;
 
   async function send(question) {
     if (question.keep) return;
     [latest, state, save] = [question, question.set ?? state, question.save ?? save];
-    const frame = await readyMade(question).catch(() => null);
+    // Python that is ready does not wait for frames that are still on their way.
+    const skipsFrames = isLive() && state && main && !arrived.has(layoutFor(question.screen).others);
+    const frame = skipsFrames ? null : await readyMade(question).catch(() => null);
     if (question !== latest) return;
-    const isLive = python?.ran > cell && !python.failure;
     const isExact = frame && !save && isSame(state, frame.state);
-    if (isLive && !isExact) {
+    if (isLive() && !isExact) {
       const asked = { ...question, set: state, save, screen: layoutFor(question.screen).screen };
       awaited = "answer";
-      const answer = JSON.parse(await python.call("answer", cell, number, JSON.stringify(asked)));
+      const answer = await python.answer(cell, number, asked);
       if (question !== latest) return;
       [awaited, save] = [null, undefined];
       return deliver(answer);
     }
     if (!frame) {
       if (shown) deliver({ ...shown, state, panels: undefined }, true);
-      return report("The pictures did not load. Check your connection, or reload.", null);
+      return report(NO_PICTURES, null);
     }
     // Until there is Python, the main control stops at the frames, and the others wait or go back.
     const isMain = !save && isSame(state, { ...frame.state, [main]: movedTo(frame, state) });
     limit?.classList.toggle("is-met", !isMain);
     if (limit || isMain) state = frame.state;
-    awaited = isLive ? null : awaited && "cells";
+    awaited = isLive() ? null : awaited && "cells";
     deliver({ ...(shown = frame), state }, !limit && !isMain);
-    if (!limit && !isExact) {
-      if (!python || python.failure) python = startPython();
-      awaited = "cells";
-      python.runTo(cell + 1);
-    }
+    if (!limit && !isExact) wakePython();
     if (awaited) watch();
   }
 
@@ -182,6 +128,41 @@ function bringToLife(box) {
   const { receive } = mount(root, introduction, send);
   const fetchAhead = () => main && framesIn(layoutFor(root.clientWidth).others).catch(() => {});
   for (const name of ["pointerenter", "focusin"]) root.addEventListener(name, fetchAhead);
+  // A finger gives no warning, so the frames are fetched as the explorer comes into view.
+  const nearing = ([entry]) => entry.isIntersecting && fetchAhead();
+  if (!navigator.connection?.saveData) new IntersectionObserver(nearing, { rootMargin: "100% 0px" }).observe(box);
+  if (!limit) liveExplorers.push({ cell, number, screen: () => layoutFor(root.clientWidth).screen });
+  return layouts.flatMap(({ opening, others }) => (main ? [opening, others] : [opening]));
 }
 
-document.querySelectorAll(".explorer").forEach(bringToLife);
+const frameFiles = [...document.querySelectorAll(".explorer")].flatMap(bringToLife);
+
+// For a lecture: get everything ready now, so that no move waits and nothing more is fetched.
+// It resolves to "live", or to "frames" where there can be no Python. Call it again to retry.
+async function prepare(onProgress = () => {}) {
+  let watch;
+  const warmPython = (resolve, reject) => {
+    if (!python || python.failure || python.brokenCell) startPython();
+    watch = () => {
+      const problem = python.failure ?? python.brokenCell;
+      if (problem) reject(new Error(problem));
+      else if (python.isWarm) resolve(python.fetchData());
+      else onProgress(...python.progress);
+    };
+    watchers.add(watch);
+    watch();
+  };
+  onProgress("Fetching the pictures", 0);
+  try {
+    await Promise.all([...frameFiles.map(framesIn), liveExplorers.length && new Promise(warmPython)]);
+  } finally {
+    watchers.delete(watch);
+  }
+  onProgress("Ready", 1);
+  return liveExplorers.length ? "live" : "frames";
+}
+window.bayeslabExplorers = { prepare };
+
+// After the page has loaded, so that Python does not slow it; and not in a tab that nobody sees.
+addEventListener("load", startPythonIfStored);
+document.addEventListener("visibilitychange", startPythonIfStored);
