@@ -13,7 +13,7 @@ from pathlib import Path
 from bayeslab_tools import course_settings, notebook_files
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents, outgoing
-from bayeslab_tools.website import catalogue, front_page, lite, pages, runtime, site_folder
+from bayeslab_tools.website import catalogue, front_page, lite, offline, pages, runtime, site_folder
 from bayeslab_tools.website.decks import page as deck_page
 
 _NEEDED = ("furo", "myst_nb", "sphinx-mathjax-offline")
@@ -86,6 +86,7 @@ def run(args: argparse.Namespace) -> int:
         if cached and python:
             lite.build(cached, python, files, entries, built)
         catalogue.write_redirects(entries, built)
+        offline.finish(built)
         site_folder.install(built, args.out)
     print(f"The site is ready: {(args.out / 'index.html').resolve().as_uri()}")
     if args.notes and has_decks:

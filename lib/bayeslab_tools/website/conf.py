@@ -15,6 +15,7 @@ extensions = [
     "bayeslab_tools.website.typesetting",
     "bayeslab_tools.website.search",
     "bayeslab_tools.website.answering",
+    "bayeslab_tools.website.offline",
 ]
 include_patterns = ["*.md", "*.ipynb", "*/*.ipynb"]
 suppress_warnings = ["myst.header"]  # Jupyter lets a heading skip a level

@@ -105,7 +105,8 @@ class Figures:
         return f'<div class="panels">{"".join(parts)}</div>'
 
     def _attributes(self, key: str, frame: layout.Frame) -> str:
-        address = self._way_up + self._file(svg_painter.document([frame]).encode(), "svg")
+        drawing = svg_painter.document([frame], themed=True)
+        address = self._way_up + self._file(drawing.encode(), "svg")
         return f'{key}="{address}" width="{frame.width}" height="{frame.height}"'
 
     def _file(self, content: bytes, kind: str) -> str:

@@ -14,7 +14,6 @@ from bayeslab_tools.website import lite
 
 FOLDER = "_offline"
 WORKER = "offline-worker.js"  # at the top, since a service worker serves only what lies below it
-CONTROL = '<div id="keep-offline"></div>'  # offline.js fills it
 _SCRIPT = "_static/offline.js"
 _DOCUMENTS = (".html", ".ipynb")
 # JupyterLite unregisters every service worker on the host, other sites' too, when it meets one
