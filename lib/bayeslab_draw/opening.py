@@ -59,7 +59,9 @@ def _position(words: str, control: Control) -> int:
     if isinstance(control, NewSample):
         listed = [f"{listed[0]} to {listed[-1]}"]
     elif len(listed) > _MOST_LISTED:
-        gaps = [abs(each - wanted) if isinstance(each, Real) else 0 for each in control.values]
+        gaps = [
+            abs(float(each) - wanted) if isinstance(each, Real) else 0 for each in control.values
+        ]
         nearest = gaps.index(min(gaps)) if math.isfinite(wanted) else len(listed) // 2
         at = min(max(nearest, 5), len(listed) - 6)
         listed = [listed[0], "...", *listed[at - 4 : at + 5], "...", listed[-1]]

@@ -26,7 +26,7 @@ CELL_SECONDS = 600
 
 class CellFailed(CourseError):
     def __init__(self, path: Path, index: int, cell: NotebookNode, cause: str) -> None:
-        self.id, self.cause = cell.get("id"), cause
+        self.id, self.cause = str(cell.get("id")), cause
         source = re.sub(r"(?m)^", "    ", cell.source)
         super().__init__(f"{path}: cell {index + 1} (id {self.id}) failed with {cause}\n{source}")
 

@@ -61,7 +61,7 @@ def normalise(notebook: NotebookNode) -> None:
         for key in PASSING_CELL_METADATA:
             cell.metadata.pop(key, None)
         if cell.metadata.get("slideshow", {}).get("slide_type") in ("-", ""):
-            # Both mean "stay on this slide", but jupyterlab-deck would hide the cell.
+            # Both mean "stay on this slide", as no type does.
             del cell.metadata["slideshow"]
         for output in cell.get("outputs", []):
             # Without its kernel a stored view shows "Loading widget...", hiding the picture.

@@ -69,6 +69,8 @@ def _plan_of(path: Path) -> Path | None:
     is_in_lectures = Path(os.path.abspath(path)).parent.name == contents.LECTURES
     if path.suffix == ".md" and not is_in_lectures:
         raise CourseError(f"put the plan {path} in the folder {contents.LECTURES}/, beside lessons")
+    if is_in_lectures and path.suffix not in (".md", ".ipynb"):
+        raise CourseError(f"a plan's name ends with .md, as in 01_topic.md, so rename {path}")
     return plan if is_in_lectures and plan.is_file() else None
 
 

@@ -55,7 +55,8 @@ class Assembly:
 
     def _begin(self) -> None:
         """Start what a heading starts: one slide, or the several of a section or a guess."""
-        self._first, self._minute = len(self.slides.cells), None
+        self._first = len(self.slides.cells)
+        self._minute: float | None = None
         self._notes: list[str] | None = None
         self._beside: dict[str, str] = {}  # for each lesson, the last of its code cells here
         self._explorers: list[NotebookNode] = []

@@ -80,7 +80,8 @@ class LessonCode:
                 needed += [*self._program.run(basic), *basic]
         needed += self._program.run(targets, may_be_edited=is_visible)
         self.used |= {id for id, numbers in self._numbers.items() if set(numbers) & set(needed)}
-        sources, is_joinable = [], False
+        sources: list[str] = []
+        is_joinable = False
         for statement in (self._program.statements[at] for at in needed):
             is_magic = statement.source.startswith("%%")  # which has a cell to itself
             if is_joinable and not is_magic:

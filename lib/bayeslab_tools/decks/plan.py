@@ -17,7 +17,7 @@ DIRECTIVES = (
 )
 _MOST_BYTES = 1_000_000
 _DIRECTIVE = re.compile(r"\s*@\s*([A-Za-z]+)\b:?(.*)")
-_HEADING = re.compile(r" {0,3}(##?)(?!#)\s+(.*?)(?:\s+#+)?\s*")
+_HEADING = re.compile(r" {0,3}(##|#(?=\s))(?!#)\s*(.*?)(?:\s+#+)?\s*")
 
 
 @dataclass
@@ -50,6 +50,10 @@ def read(path: Path) -> list[PlanStep]:
     lines = prose.lines(prose.without_comments(text))
     for number, (line, is_fenced) in enumerate(lines, start=1):
         place = f"{path}, line {number}"
+        if sign := re.search("[\0-\b\x0e-\x1f]", line):
+            raise CourseError(
+                f"{place}: delete the character {sign[0]!r}, or save it as plain text"
+            )
         if not is_fenced and "<!--" in prose.outside_code(line):
             raise CourseError(f"{place}: this comment has no --> to end it")
         if not is_fenced and (heading := _HEADING.fullmatch(line)):

@@ -136,7 +136,8 @@ class Program:
     def _add(self, statement: Statement, writers: dict[str, int]) -> None:
         is_opaque = statement.is_opaque or self._is_cautious
         waiting = set(writers) if is_opaque else statement.reads | {_ANYTHING}
-        inputs, carried, outputs = {}, {len(self.statements)}, set(statement.writes)
+        inputs: dict[str, int] = {}
+        carried, outputs = {len(self.statements)}, set(statement.writes)
         while waiting := (waiting & writers.keys()) - inputs.keys():
             name = waiting.pop()
             inputs[name] = writers[name]

@@ -127,13 +127,13 @@ def _blank_sheet(sheet: NotebookNode, course: Path, name: Path) -> tuple[Noteboo
     may_be_stale = not is_blank or _is_for_credit(solutions)
     if may_be_stale and not (outline.is_paper(solutions) or keys.are_current(solutions)):
         raise CourseError(f"{source} has changed since its sheet was made: refresh it")
-    remark, has_questions_shown = "", is_as_refreshed(solutions)
+    remark = ""
     if not is_blank:
         solutions.cells = [cell for cell in solutions.cells if not is_note(cell)]
         generate.label(solutions, source.stem)
         sheet = generate.sheet_from(solutions)
         remark = "made afresh from its solutions, without your edits"
-    if has_questions_shown and previews.add(sheet, solutions):
+    if is_as_refreshed(solutions) and previews.add(sheet, solutions):
         stamp(sheet)
     return sheet, remark
 

@@ -149,7 +149,7 @@ def test_the_courses_settings_stay_text_on_the_title_slide(course):
     [
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\n", "  \n").replace("@", "  @").encode("utf-16"),
-        lambda text: text.replace("@lesson ", "@Lesson: 07_").encode("cp1252"),
+        lambda text: text.replace("@lesson ", "@Lesson: 07_").replace("## ", "##").encode("cp1252"),
     ],
 )
 def test_a_plan_as_people_save_it_gives_the_same_deck(course, saved):
@@ -182,6 +182,7 @@ def test_a_plan_as_people_save_it_gives_the_same_deck(course, saved):
         ("```\n## Lost\n@notes Secret", r"no ``` to end it"),
         ("<!-- Secret", r"line 3: this comment has no -->"),
         ("![A](photo.png)", r"write images/photo.png"),
+        ("A \0 B", r"line 3: delete the character"),
         ("@pause", r"nothing follows"),
     ],
 )
