@@ -192,6 +192,7 @@ class _Merge:
         return note
 
     def _tidy(self, readers_code: list[str]) -> None:
+        course = copy.deepcopy(self._theirs)  # new cells are shared with it, and lose their outputs
         notebook = self._merged.notebook
         notebook.nbformat_minor = 5
         for name, value in self._mine.metadata.items():
@@ -212,7 +213,7 @@ class _Merge:
         for cell in _code_cells(notebook):
             cell.outputs, cell.execution_count = next(results, ([], None))
         if self._is_sheet:
-            previews.add(notebook, self._theirs)
+            previews.add(notebook, course)
         notebook.metadata.pop(outgoing.STAMP, None)
         if ran and outgoing.STAMP in ran.metadata:
             notebook.metadata[outgoing.STAMP] = ran.metadata[outgoing.STAMP]
