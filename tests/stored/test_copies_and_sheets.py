@@ -150,7 +150,10 @@ def test_a_copy_of_the_shipped_course_follows_its_new_order(tmp_path):
     (tmp_path / copy_record.NAME).write_text(json.dumps(record))
     for _ in range(2):
         start(tmp_path, "--update")
-        assert {name for name in snapshot(tmp_path) if name.count(".") == 1} == set(now)
+        assert {name for name in snapshot(tmp_path) if name.count(".") == 1} == {
+            *now,
+            "course.toml",
+        }
     assert len(now) == 4 and all(new != old for new, old in now.items())
     assert all(sources(tmp_path / new)[-1] == f"My work in {old}" for new, old in now.items())
 
