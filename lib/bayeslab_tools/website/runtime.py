@@ -22,7 +22,7 @@ from bayeslab_tools.errors import CourseError
 FOLDER = "_python"
 REVEAL_FOLDER = "_reveal"
 BROWSER = Path(__file__).with_name("browser")
-# Pyodide, its wheels' platform and JupyterLite's kernel go together: see docs/website.md.
+# Pyodide, its wheels' platform and JupyterLite's kernel go together: see docs/website-internals.md.
 _PYODIDE = "pyodide@314.0.8"
 _PLATFORM = ["--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14"]
 _CORE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"]

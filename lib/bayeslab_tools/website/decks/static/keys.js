@@ -47,7 +47,7 @@ function setUpKeys() {
     if (isCommand || event.altKey || key === "Shift") return;
     if (key === "Tab") isByTab = true;
     const isTyped = key === "Enter" && target.matches(".explorer input") && !isByTab;
-    if (isTyped || (key === "Escape" && !target.closest("dialog"))) setTimeout(() => target.blur());
+    if (isTyped || (key === "Escape" && !target.closest("dialog"))) return target.blur();
     if (isForControl(event) || !press(key)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
