@@ -32,7 +32,9 @@ def is_answer(cell):
 
 
 def letters(text):
-    return re.sub("[^a-z]", "", text.lower().replace("ﬁ", "fi").replace("ﬂ", "fl").replace("ﬀ", "ff"))
+    return re.sub(
+        "[^a-z]", "", text.lower().replace("ﬁ", "fi").replace("ﬂ", "fl").replace("ﬀ", "ff")
+    )
 
 
 def phrases(cells):

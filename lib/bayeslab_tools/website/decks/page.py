@@ -20,7 +20,15 @@ from bayeslab_tools.website.decks import slides
 _HERE = Path(__file__).parent
 _SITE_STYLES = ("maths.css", "figures.css")
 _STYLES = ("slides.css", "controls.css", "reading.css", "printing.css")
-_SCRIPTS = ("fitting.js", "stage.js", "remote.js", "mirror.js", "controls.js", "keys.js", "start.js")
+_SCRIPTS = (
+    "fitting.js",
+    "stage.js",
+    "remote.js",
+    "mirror.js",
+    "controls.js",
+    "keys.js",
+    "start.js",
+)
 
 
 def write(

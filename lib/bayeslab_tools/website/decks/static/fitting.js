@@ -4,15 +4,16 @@ const root = document.documentElement;
 const slides = [...document.querySelectorAll(".slides > .slide")];
 const byId = (id) => document.getElementById(id);
 
-// [figures, type], as shares of their full size. The first pair that fits is used. A figure's own
-// words are the smallest on a slide, so the type gives way first. The last are for an overfull slide.
+// [figures, type, gaps], against their usual size. The first that fits is used. A figure's own words
+// are the smallest on a slide, so the type gives way before it. The last are for an overfull slide.
 const between = (from, to, count) =>
   Array.from({ length: count }, (_, at) => from.map((a, i) => a + ((to[i] - a) * at) / count));
 const SIZES = [
-  ...between([1, 1], [1, 0.85], 6),
-  ...between([1, 0.85], [0.66, 0.76], 24),
-  ...between([0.66, 0.76], [0.5, 0.65], 10),
-  ...between([0.5, 0.65], [0.1, 0.1], 20),
+  ...between([1, 1, 2], [1, 1, 0.8], 6),
+  ...between([1, 1, 0.8], [1, 0.85, 0.7], 6),
+  ...between([1, 0.85, 0.7], [0.66, 0.76, 0.7], 24),
+  ...between([0.66, 0.76, 0.7], [0.5, 0.65, 0.7], 10),
+  ...between([0.5, 0.65, 0.7], [0.1, 0.1, 0.7], 20),
 ];
 const sizeOf = new Map();
 for (const slide of slides) {
@@ -21,8 +22,7 @@ for (const slide of slides) {
 
 function resize(slide, at) {
   sizeOf.set(slide, at);
-  slide.style.setProperty("--figures", SIZES[at][0].toFixed(3));
-  slide.style.setProperty("--type", SIZES[at][1].toFixed(3));
+  ["--figures", "--type", "--gaps"].forEach((name, i) => slide.style.setProperty(name, SIZES[at][i]));
 }
 
 function fits(slide) {
