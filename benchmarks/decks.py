@@ -1,9 +1,9 @@
-"""Decks on the site: the wait until one is ready, and each control's first move. Chromium, loopback.
+"""Decks on the site: the wait until one is ready, and each control's first move. Chromium.
 
-Each deck gets a new browser, at 1920 by 1080. It is ready when its sign says so. The peer is the
-bare start, timed just before in another new browser: a worker that loads Pyodide and imports numpy.
-A first move runs from the event to the end of the frame that shows the answer, with the network cut.
-Its peer is the same move, made again after Reset.
+Each deck gets a new browser, at 1920 by 1080, on loopback. It is ready when its sign says so. The
+peer is the bare start, timed just before in another new browser: a worker that loads Pyodide and
+imports numpy. A first move runs from the key press to the end of the frame that shows the answer,
+with the network cut. Its peer is the same move, made again after Reset.
 
 It builds the site, unless BAYESLAB_SITE names a build.
 """
@@ -30,7 +30,7 @@ from support.site_driver import confined, serve  # noqa: E402
 CONTROLS = """section.present .explorer :is(input, .bayeslab-grip, .bayeslab-sample,
     .bayeslab-field, [role=group] [aria-pressed=false])"""
 READY_AT = """new MutationObserver(() => {
-    if (document.documentElement.dataset.readiness === 'ready') window.readyAt ??= performance.now();
+    if (document.querySelector('[data-readiness=ready]')) window.readyAt ??= performance.now();
 }).observe(document, {subtree: true, attributeFilter: ['data-readiness']})"""
 # explorers.js sets the box's class as it delivers each answer.
 STOPWATCH = """control => {
@@ -67,7 +67,8 @@ class Move(NamedTuple):
 def timed_move(page: Any, control: Any) -> float:
     """Then Reset, so that the next control starts where the deck does."""
     reset = control.evaluate_handle(
-        "n => [...n.closest('.explorer').querySelectorAll('button')].find(b => b.innerText == 'Reset')"
+        """node => [...node.closest('.explorer').querySelectorAll('button')]
+            .find(button => button.textContent === 'Reset')"""
     )
     page.keyboard.press("Tab")  # after which the arrows go to the control, and not to the deck
     control.focus()

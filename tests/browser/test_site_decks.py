@@ -46,10 +46,9 @@ def phrases(cells):
 
 def walk(page, key, places):
     for expected in places:
-        assert deck_driver.place(page) == expected
-        faults, type_share = deck_driver.look(page)
-        assert faults == [], expected
-        assert type_share > 1 / 30, f"slide {expected[0]} is too full to read from the back"
+        seen = deck_driver.look(page)
+        assert (tuple(seen["place"]), seen["faults"]) == (expected, [])
+        assert seen["type"] > 1 / 30, f"slide {expected[0]} is too full to read from the back"
         page.keyboard.press(key)
     assert deck_driver.place(page) == places[-1]
 
@@ -69,10 +68,7 @@ def test_a_deck_goes_by_clicker_with_no_network_and_prints(browser, server, path
         page.context.set_offline(True)
         asked.clear()
         for width, height in [(1280, 720), (1920, 1080)]:
-            page.set_viewport_size({"width": width, "height": height})
-            page.wait_for_function(
-                "document.querySelector('.slides').getBoundingClientRect().width === innerWidth"
-            )
+            deck_driver.resize(page, width, height)
             walk(page, "PageDown", places)
             walk(page, "PageUp", places[::-1])
 
@@ -88,7 +84,7 @@ def test_a_deck_goes_by_clicker_with_no_network_and_prints(browser, server, path
             rest = letters("".join(cell.source for cell in cells if not is_answer(cell)))
             answers = [p for p in phrases(filter(is_answer, cells)) if letters(p) not in rest]
             assert "theansweris" not in letters(text)
-            assert not answers or not all(letters(p) in letters(text) for p in answers)
+            assert [p for p in answers if letters(p) in letters(text)] == []
         assert [url for url in asked if not url.startswith(("data:", "blob:"))] == []
 
 

@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 
 from bayeslab_tools.course_settings import Settings
-from bayeslab_tools.website import pages, runtime
+from bayeslab_tools.website import offline, pages, runtime
 from bayeslab_tools.website.decks import page as deck_page
 from support import deck_driver, site_driver
 from support.deck_driver import go_to, place
@@ -53,7 +53,7 @@ def small(site, tmp_path_factory):
     """The site's scripts and Python, with this deck, and the same deck without reveal.js."""
     home = tmp_path_factory.mktemp("deck")
     course, built = home / "course", home / "site"
-    for folder in ("_static", runtime.FOLDER, runtime.REVEAL_FOLDER):
+    for folder in ("_static", offline.FOLDER, runtime.FOLDER, runtime.REVEAL_FOLDER):
         shutil.copytree(site / folder, built / folder)
     for folder in (course / "lectures", built / "lectures", built / "images"):
         folder.mkdir(parents=True)
@@ -105,16 +105,17 @@ def open_presenter(page):
     return opened.value
 
 
-class TestWithPythonAndNoNetwork:
-    @pytest.fixture(scope="class")
-    def loaded(self, browser, small_server):
-        with visit(browser, small_server.home) as (page, asked):
-            deck_driver.wait_until_ready(page)
-            page.context.set_offline(True)
-            asked.clear()
-            yield page
-            assert [url for url in asked if not url.startswith(("data:", "blob:"))] == []
+@pytest.fixture(scope="class")
+def loaded(browser, small_server):
+    with visit(browser, small_server.home) as (page, asked):
+        deck_driver.wait_until_ready(page)
+        page.context.set_offline(True)
+        asked.clear()
+        yield page
+        assert [url for url in asked if not url.startswith(("data:", "blob:"))] == []
 
+
+class TestWithPythonAndNoNetwork:
     @pytest.fixture
     def page(self, loaded):
         go_to(loaded, 3)
@@ -124,10 +125,7 @@ class TestWithPythonAndNoNetwork:
 
     @pytest.mark.parametrize("width, height", [(800, 600), (1920, 1080)])
     def test_a_drag_ends_under_the_pointer_at_any_scale(self, page, width, height):
-        page.set_viewport_size({"width": width, "height": height})
-        page.wait_for_function(
-            "Math.abs(document.querySelector('.slides').getBoundingClientRect().width - innerWidth) < 9"
-        )
+        deck_driver.resize(page, width, height)
         page.mouse.move(*at(page, 2, 2))
         page.mouse.down()
         page.mouse.move(*at(page, 7, 5), steps=3)
@@ -211,10 +209,9 @@ class TestFromAFolder:
         page.get_by_role("button", name="Explorer").click()
         page.locator("[type=range]").click()
         says(page, "size=3")
-        page.set_viewport_size({"width": 1280, "height": 720})
-        page.wait_for_function("!document.querySelector('.slides').style.transform")
+        deck_driver.resize(page, 1280, 720)
         go_to(page, 4)
-        assert deck_driver.look(page)[0] == []  # overfull, and yet nothing is cut off
+        assert deck_driver.look(page)["faults"] == []  # overfull, and yet nothing is cut off
         assert site_driver.serious_findings(page) == []
 
     def test_the_presenters_clock_follows_the_plan_and_outlasts_a_reload(self, page):

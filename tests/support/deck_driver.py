@@ -34,8 +34,14 @@ _PLACE = """() => {
 
 
 def wait_until_ready(page):
-    page.wait_for_selector("html.is-drawn:is([data-readiness=ready], [data-readiness=failed])")
+    page.wait_for_selector("html.is-drawn:is([data-kept], [data-readiness=failed])")
     assert page.locator("[data-readiness=ready]").count(), page.text_content("#readiness")
+
+
+def resize(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    shown = "document.querySelector('.slides').getBoundingClientRect().width"
+    page.wait_for_function(f"Math.abs({shown} - {width}) < 9")  # reveal.js rounds its scale
 
 
 def place(page):
@@ -48,9 +54,8 @@ def go_to(page, number):
 
 
 def look(page):
-    """The slide's faults, and the height of its type as a share of its own."""
-    found = page.evaluate(_FAULTS)
-    return found["faults"], found["type"]
+    """The slide's `place`, its `faults`, and the height of its `type` as a share of its own."""
+    return page.evaluate(f"({{place: ({_PLACE})(), ...({_FAULTS})()}})")
 
 
 def pdf_pages(page, button):

@@ -56,7 +56,7 @@ def test_a_renamed_deck_keeps_its_id_and_its_old_address(tmp_path):
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Publish a course with one deck. What Sphinx and JupyterLite are given stands for their work."""
+    """Publish a course with one deck. Sphinx and JupyterLite only record what they are given."""
     course, cache = tmp_path / "course", tmp_path / "cache"
     planted.write(course / "01_odds.ipynb", new_markdown_cell("# Odds"))
     deck = [cell("slide", "# Deck PLANTEDslide"), cell("notes", "PLANTEDnote")]

@@ -53,6 +53,7 @@ async function prepare() {
     showReadiness("ready", outcome === "frames" ? limit : `${ready}, unless you reload it.`);
     const isKept = location.protocol === "file:" || (await window.bayeslabOffline?.keepPage());
     if (isKept && outcome === "live") showReadiness("ready", `${ready}, even for a reload.`);
+    root.dataset.kept = Boolean(isKept);
   } catch (error) {
     showReadiness("failed", error.message);
   }

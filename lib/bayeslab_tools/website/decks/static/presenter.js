@@ -58,8 +58,8 @@ function showView() {
   document.body.classList.toggle("is-black", view.isBlack);
 }
 
-addEventListener("message", ({ source, data }) => {
-  if (source !== opener) return;
+addEventListener("message", ({ source, origin, data }) => {
+  if (source !== opener || origin !== window.origin) return; // it may have gone on to another site
   unanswered = 0;
   if (data.deck) {
     deck = data.deck;
