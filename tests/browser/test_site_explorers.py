@@ -1,6 +1,7 @@
 """The site's explorers on Python in the browser, against the same lessons on an install."""
 
 import json
+import random
 
 import nbformat
 import pytest
@@ -9,16 +10,27 @@ from bayeslab_tools.cli import main
 from bayeslab_tools.website import needs
 from support.jupyterlab_driver import LiveExplorer
 from support.lessons import LESSONS, load
-from support.site_driver import CALL, code_cells, serve, stored_words, visit
+from support.site_driver import CALL, code_cells, serve, stored_words, visit, wait_until_ready
 
 NEEDS_AN_INSTALL = ["13"]
 SETTLED = """box => box.querySelector('[role=alert]')
-    || box.querySelector('.progress').hidden && calls.every(call => 'result' in call)"""
+    || box.querySelector('.progress').hidden
+        && calls.every(call => call.method !== 'answer' || 'result' in call)"""
+# Keeps each look that the page takes for a stored file of Python's.
+LOOKS = """window.looks = [];
+const match = caches.match.bind(caches);
+caches.match = (key, options) => {
+    const look = match(key, options);
+    if (key.includes('/_python/')) looks.push(look);
+    return look;
+};"""
+PREPARE = "bayeslabExplorers.prepare()"
+SPARE = "JSON.parse(document.getElementById('explorers-setup').text).spare"
 
 
 def run_in_worker(page, source):
     reply = page.evaluate(CALL, ["run", source])
-    assert "fatal" not in reply, (reply, source)
+    assert "result" in reply, (reply, source)
     return reply["result"]
 
 
@@ -154,7 +166,9 @@ def test_every_control_and_every_cell_gives_what_it_does_on_an_install(browser, 
             for name, state in uses(explorer, installed.controls):
                 settle(box)
                 if state is None:  # the points, as Python was told them
-                    asked = page.evaluate("calls.at(-1).values")
+                    asked = page.evaluate(
+                        "calls.findLast(c => `${c.values}`.includes('set\":{')).values"
+                    )
                     state = json.loads(asked[-1])["set"][name]
                 assert state != start[name], name
                 explorer.wait_for_caption(installed.picture_at(start | {name: state}).caption)
@@ -163,7 +177,11 @@ def test_every_control_and_every_cell_gives_what_it_does_on_an_install(browser, 
                 explorer.wait_for_caption(installed.picture_at(start).caption)
                 settle(box)
             assert seen - {opening}
-        printed = page.evaluate("calls.filter(c => c.method === 'run').map(c => c.result)")
+        page.evaluate(PREPARE)
+        runs, spare = page.evaluate("calls.filter(c => c.method === 'run')"), page.evaluate(SPARE)
+        # They were left out, and Python did not have to start again for want of them.
+        assert [at for at, run in enumerate(runs) if run["values"] == [""]] == spare
+        printed = [] if spare else [run["result"] for run in runs]
         printed += [run_in_worker(page, cell.source) for cell in cells[len(printed) :]]
     assert ["".join(text.split()) for text in printed] == [stored_words(cell) for cell in cells]
     assert sum(path.endswith(".wasm") for path, _ in server.served) == 1
@@ -204,8 +222,8 @@ def test_a_failed_download_is_explained_and_a_retry_keeps_the_readers_setting(br
 
 
 def test_frames_that_fail_to_load_are_explained_and_tried_again(browser, server):
-    with visit(browser, server.home, page_of("00"), "desktop", tolerated="503") as (page, _):
-        box = page.locator(".explorer").first
+    with visit(browser, server.home, page_of("01"), "desktop", tolerated="503") as (page, _):
+        box = page.locator(".explorer").last  # too far down to have fetched its frames
         explorer = LiveExplorer(box.locator(".bayeslab"))
         server.broken = ["/_figures/"]
         explorer.nudge()
@@ -235,16 +253,100 @@ explore(view, a=(1, 3), b=(1, 3))""",
 ]
 
 
-def test_a_lecturers_own_lesson_is_as_live_as_it_can_be_and_says_where_it_is_not(
-    browser, site, tmp_path
-):
-    (tmp_path / "course/data").mkdir(parents=True)
-    (tmp_path / "course/data/my height.csv").write_text("7")
-    lesson = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, OWN_LESSON)))
-    nbformat.write(lesson, tmp_path / "course/01_own.ipynb")
-    out = tmp_path / "site"
-    assert main(["publish", "--notebooks", str(tmp_path / "course"), "--out", str(out)]) == 0
-    with serve(out) as server, visit(browser, server.home, "01_own.html", "desktop") as (page, _):
+SLOW_LESSON = [
+    """import random, sys, time
+from bayeslab import Axis, Handle, Panel, Picture, explore, marks
+def picture(caption, at=(1, 1)):
+    return Picture(Panel(Axis("x", 0, 10), Axis("y", 0, 10), marks.points(*at)), caption=caption)
+random.seed(0)
+seen = []""",
+    # Nothing in the code shows that the last explorer needs this cell, which uses up a draw.
+    """draw, end = random.random(), time.process_time() + 0.3
+while sys.platform != "emscripten" and time.process_time() < end:
+    pass""",
+    """def first(a, b):
+    seen.append(b)
+    return picture(open("data/my height.csv").read() if b == 2 else f"b is {b}")
+explore(first, a=(1, 3), b=(1, 3))""",
+    """while sys.platform == "emscripten" and 3 not in seen:  # until the reader moves b to its end
+    pass
+second_draw = random.random()""",
+    """explore(lambda a, at: picture(f"{second_draw:.4f} at {at[0]:.0f}, {at[1]:.0f}", at),
+    a=(1, 3), at=Handle("at", x=2, y=2))""",
+]
+
+
+@pytest.fixture(scope="module")
+def own_site(browser, tmp_path_factory):
+    course = tmp_path_factory.mktemp("own") / "course"
+    (course / "data").mkdir(parents=True)
+    (course / "data/my height.csv").write_text("7")
+    for name, cells in {"01_own": OWN_LESSON, "02_slow": SLOW_LESSON}.items():
+        lesson = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+        nbformat.write(lesson, course / f"{name}.ipynb")
+    out = course.with_name("site")
+    assert main(["publish", "--notebooks", str(course), "--out", str(out)]) == 0
+    return out
+
+
+def test_a_stored_python_starts_unasked_and_a_long_cell_lets_moves_in(browser, own_site):
+    in_long_cell = "calls.some(c => `${c.values}`.includes('3 not in seen') && !('result' in c))"
+    with (
+        serve(own_site) as server,
+        visit(browser, server.home, "02_slow.html", "desktop") as (page, _),
+    ):
+        assert page.evaluate(SPARE) == [1] and page.evaluate("calls") == []
+        LiveExplorer(page.locator(".bayeslab").first).sliders.last.press("Home")
+        page.wait_for_function("calls.some(call => call.method === 'start' && 'result' in call)")
+
+        server.served.clear()
+        page.reload()
+        wait_until_ready(page)
+        first, last = map(LiveExplorer, page.locator(".bayeslab").all())
+        last.node.evaluate("node => (window.slide = node.closest('.cell')).style.display = 'none'")
+        for spared in (1, 0):  # Python finds that it needed the cell, and starts again
+            left_out = "calls.filter(c => c.method === 'run' && !c.values[0]).length"
+            page.wait_for_function(f"{in_long_cell} && {left_out} === {spared}")
+            first.sliders.last.press("Home")
+            first.sliders.last.press("End")
+        assert page.evaluate(PREPARE) == "live"
+        fetched = [path for path, _ in server.served if "/_python/" in path]
+        assert all("/worker-" in path for path in fetched)
+
+        server.broken = ["/"]  # and the hidden explorer is shown at half size, as on a slide
+        page.evaluate("slide.style.display = '', slide.style.scale = 0.5")
+        first.sliders.last.press("ArrowLeft")
+        first.wait_for_caption("7")
+        centre(last.grips)
+        last.page.mouse.move(*last.pixel(0.2, 0.2))
+        last.page.mouse.down()
+        last.page.mouse.move(*last.pixel(0.7, 0.5), steps=3)
+        draws = random.Random(0)
+        last.wait_for_caption(f"{[draws.random(), draws.random()][1]:.4f} at 7, 5")
+        grip = last.grips.bounding_box()
+        held_at = (grip["x"] + grip["width"] / 2, grip["y"] + grip["height"] / 2)
+        assert held_at == pytest.approx(last.pixel(0.7, 0.5), abs=2)
+
+        # As after a publication with a new helper: one of Python's files is not stored.
+        server.broken = []
+        page.evaluate(
+            """async () => {
+                const cache = await caches.open((await caches.keys()).find(n => /python/.test(n)));
+                await cache.delete((await cache.keys()).find(key => /bayeslab-/.test(key.url)));
+            }"""
+        )
+        page.add_init_script(LOOKS)
+        page.reload()
+        page.wait_for_function("looks.length")
+        page.evaluate("Promise.all(looks).then(() => new Promise(requestIdleCallback))")
+        assert page.evaluate("calls") == []
+
+
+def test_a_lecturers_own_lesson_is_as_live_as_it_can_be_and_says_where_it_is_not(browser, own_site):
+    with (
+        serve(own_site) as server,
+        visit(browser, server.home, "01_own.html", "desktop") as (page, _),
+    ):
         boxes = page.locator(".explorer").all()
         long, handles, failing, limited = (LiveExplorer(b.locator(".bayeslab")) for b in boxes)
         long.nudge(0)  # to 2, which has no ready-made frame, so it stops at 4 until there is Python
@@ -262,7 +364,11 @@ def test_a_lecturers_own_lesson_is_as_live_as_it_can_be_and_says_where_it_is_not
 
         failing.nudge(1)
         assert (
-            "Python stopped: AssertionError: not here" in boxes[2].get_by_role("alert").inner_text()
+            boxes[2]
+            .get_by_role("alert")
+            .inner_text()
+            .startswith("Python stopped: AssertionError: not here.")
         )
-        long.sliders.nth(1).press("ArrowLeft")  # the others start it again
+        assert "connection" not in boxes[2].get_by_role("alert").inner_text()
+        long.sliders.nth(1).press("ArrowLeft")  # the others go on working
         long.wait_for_caption("</script> 28 of 1")

@@ -1,4 +1,4 @@
-"""Keeping the course for use with no network. Most cases use a site of a few files, written here."""
+"""Keeping the course for use with no network. Most cases use a tiny site, written here."""
 
 import contextlib
 import json

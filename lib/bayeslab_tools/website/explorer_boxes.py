@@ -5,7 +5,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from bayeslab_tools.website import figures, needs
+from bayeslab_tools.website import figures, needs, spare_cells
 
 Python = dict[str, Any] | None  # as `runtime.install` describes it, if the site has one
 
@@ -13,15 +13,24 @@ Python = dict[str, Any] | None  # as `runtime.install` describes it, if the site
 def finish(notebook: NotebookNode, python: Python, way_up: str) -> None:
     """Tell each explorer which cell makes it, and the page what to run."""
     sources, last = [cell.source for cell in _code(notebook)], None
+    live: set[int] = set()  # the cells whose explorers Python can answer for
+    seconds: dict[str, float] = {}
     for at, cell in enumerate(_code(notebook)):
         shown = [output for output in cell.outputs if "explorer" in output.get("metadata", {})]
         for number, output in enumerate(shown):
             about, lacking = output.metadata.pop("explorer"), needs.lacking(sources[: at + 1])
+            seconds = about["seconds"]
+            if not lacking:
+                live.add(at)
             limit = _limit(about, lacking, python, way_up)
             box = f'<div class="explorer" data-cell="{at}" data-number="{number}">'
             output.data["text/html"], last = f"{box}{output.data['text/html']}{limit}</div>", output
     if last:
-        setup = {"cells": sources, "python": python}
+        spare = []
+        if live and python and python["folder"] != "lectures":  # a deck has only what it needs
+            so_far = sources[: max(live) + 1]
+            spare = spare_cells.among(so_far, [seconds.get(each, 0) for each in so_far], live)
+        setup = {"cells": sources, "spare": spare, "python": python}
         last.data["text/html"] += figures.embedded(setup, 'id="explorers-setup"')
 
 

@@ -1,6 +1,7 @@
 """Runs inside a notebook as the site is built: pictures become HTML, and explorers frames."""
 
 import json
+import time
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ def take_over(site: str, way_up: str) -> None:
     figures = Figures(Path(site), way_up)
     shell = get_ipython()
     assert shell and shell.display_formatter
+    shell.events.register("post_run_cell", lambda result: figures.time_cell(result.info.raw_cell))
     shell.display_formatter.mimebundle_formatter.for_type(
         Picture, lambda picture: {"text/html": figures.still(picture, picture.alt)}
     )
@@ -48,17 +50,27 @@ class Figures:
     def __init__(self, site: Path, way_up: str) -> None:
         self._site, self._way_up = site, way_up
         (site / FOLDER).mkdir(parents=True, exist_ok=True)
+        self._seconds: dict[str, float] = {}  # by a cell's source, the processor time that it took
+        self._clock = time.process_time()
+
+    def time_cell(self, source: str) -> None:
+        started, self._clock = self._clock, time.process_time()
+        self._seconds[source] = self._clock - started
 
     def still(self, picture: Picture, alt: str) -> str:
         caption = f'<p class="caption">{escape(picture.caption)}</p>' if picture.caption else ""
         return self._panels(picture, alt) + caption
 
     def show(self, explorer: Explorer) -> None:
-        """pages.py finishes this output, since it knows the cell and what that needs."""
+        """explorer_boxes.py finishes this output, since it knows the cell and what that needs."""
         frames = self.frames(explorer)
         still = f'<div class="still">{self.still(explorer.picture, explorer.alt)}</div>'
         main = explorer.controls.get(frames["main"])
-        about = {"main": main and str(main.label), "controls": len(explorer.controls)}
+        about = {
+            "main": main and str(main.label),
+            "controls": len(explorer.controls),
+            "seconds": self._seconds,
+        }
         display({"text/html": still + embedded(frames)}, metadata={"explorer": about}, raw=True)
 
     def frames(self, explorer: Explorer) -> dict[str, Any]:

@@ -81,8 +81,10 @@ function bringToLife(box) {
     if (python.problemFor(cell)) {
       if (awaited === "answer") deliver({ ...shown, state, panels: undefined }, true);
       report(python.problemFor(cell), null);
-    } else if (python.ran <= cell) report(...python.progress);
-    else if (awaited === "cells") send(latest);
+    } else if (python.ran <= cell) {
+      wakePython(); // it may be a new one, which has not heard the question
+      report(...python.progress);
+    } else if (awaited === "cells") send(latest);
   };
   watchers.add(watch);
   const wakePython = () => {
@@ -131,7 +133,9 @@ function bringToLife(box) {
   // A finger gives no warning, so the frames are fetched as the explorer comes into view.
   const nearing = ([entry]) => entry.isIntersecting && fetchAhead();
   if (!navigator.connection?.saveData) new IntersectionObserver(nearing, { rootMargin: "100% 0px" }).observe(box);
-  if (!limit) liveExplorers.push({ cell, number, screen: () => layoutFor(root.clientWidth).screen });
+  const screen = () => layoutFor(root.clientWidth).screen;
+  const opening = async () => (await framesIn(layoutFor(root.clientWidth).opening)).frames[0];
+  if (!limit) liveExplorers.push({ cell, number, screen, opening });
   return layouts.flatMap(({ opening, others }) => (main ? [opening, others] : [opening]));
 }
 

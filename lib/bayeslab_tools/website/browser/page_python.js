@@ -6,8 +6,9 @@ const STALLED = 60000; // milliseconds in which no byte of Python arrives
 const AT_REST = 1000; // milliseconds after a move, in which Python starts no work of its own
 
 let python = null;
+let spareCells = setup.spare ?? []; // slow ones that no explorer seems to need: see spare_cells.py
 const watchers = new Set(); // told whenever `python` changes
-const liveExplorers = []; // each one that Python can answer for: { cell, number, screen() }
+const liveExplorers = []; // each one that Python can answer for: { cell, number, screen(), opening() }
 
 const sleep = (time) => new Promise((resume) => setTimeout(resume, time));
 
@@ -126,10 +127,28 @@ class Python {
 
   async #runCell(ofHowMany) {
     this.#tell("Running the lesson's code", 0.7 + (0.3 * this.ran) / ofHowMany);
-    const { error } = await this.#call("run", setup.cells[this.ran]);
+    const source = spareCells.includes(this.ran) ? "" : setup.cells[this.ran];
+    const { error } = await this.#call("run", source);
+    if (spareCells[0] < this.ran && (error || !(await this.#opensAsPublished()))) {
+      spareCells = [];
+      startPython();
+      return new Promise(() => {}); // this Python's work is over
+    }
     if (error) this.brokenCell = `Python stopped: ${error.replace(/\.$/, "")}.`;
     else this.ran++;
     this.#tell();
+  }
+
+  // Whether the explorers of the cell that has just run draw what they did when all cells had run.
+  async #opensAsPublished() {
+    for (const { cell, number, opening } of liveExplorers.filter((each) => each.cell === this.ran)) {
+      const published = await opening().catch(() => null);
+      if (!published) return false;
+      const { result } = await this.#call("answer", cell, number, JSON.stringify({ screen: published.screen }));
+      const look = ({ caption, panels = [] }) => `${caption} ${panels.map(({ layers }) => layers.map(([name]) => name))}`;
+      if (look(JSON.parse(result)) !== look(published)) return false;
+    }
+    return true;
   }
 }
 
