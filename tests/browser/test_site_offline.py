@@ -10,7 +10,10 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from bayeslab_tools.website import offline
-from support.site_driver import serious_findings, serve
+from support import lite_driver
+from support.answering import answer
+from support.jupyterlab_driver import PANEL, LiveExplorer
+from support.site_driver import PATIENCE, serious_findings, serve
 
 PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{name}</title>
 <link rel="icon" href="data:,"><script defer src="{up}_static/offline.js"></script>
@@ -262,3 +265,41 @@ def test_a_kept_course_does_not_wait_for_a_network_that_hangs(tiny):
         page.reload()
         says(page, "The course is kept")
         assert reader.versions("01.html") == {1}
+
+
+def test_the_whole_course_works_with_no_network_and_a_students_work_is_left_alone(browser, server):
+    with browser.new_context(has_touch=True) as context:
+        context.set_default_timeout(PATIENCE)
+        reader = Reader(context, server.home)
+        front = reader.keep()
+        decks = [link.get_attribute("href") for link in front.locator("#decks li > a").all()]
+        with no_network(server):
+            with reader.open("search.html?q=prevalence") as page:
+                page.locator("#search-results a").first.click()
+                explorer = LiveExplorer(
+                    page.locator(".bayeslab:has(.bayeslab-slider ~ .bayeslab-slider)").first
+                )
+                with explorer.redrawn():
+                    explorer.nudge(1)  # which needs Python
+            with reader.open("exercises/practice.html") as page:
+                page.get_by_role("button", name="Pick all").tap()
+                page.get_by_role("button", name="Start").tap()
+                page.locator(".dealt form").first.wait_for()
+                answer(page.locator(".dealt form").first, rightly=True)
+            with reader.open(decks[0]) as page:
+                page.wait_for_function("window.Reveal?.isReady() && window.bayeslabExplorers")
+                page.wait_for_selector("html.maths-ready")
+            tab = lite_driver.follow_link(context, server.home, "00_start_here.ipynb")
+            tab.wait_for_python()
+            assert "True" in tab.printed_by("import os; os.path.exists('01_bayes_rule.ipynb')")
+            tab.page.evaluate(f"{PANEL}.content.widgets[0].model.sharedModel.setSource('mine')")
+            tab.wait_until_saved()
+            tab.page.reload()  # now JupyterLite meets a service worker that it did not register
+            lite_driver.LiteTab(tab.page).wait_to_show("mine")
+            tab.page.close()
+            front.reload()
+            says(front, "The course is kept")
+        work = lite_driver.stored_files(front)
+        press(front, "Remove the copy")
+        says(front, "Keep the course")
+        assert lite_driver.stored_files(front) == work and "00_start_here.ipynb" in work
