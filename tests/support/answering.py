@@ -20,7 +20,7 @@ def tutor_of(sheet):
     exec(next(filter(outline.is_tutor, sheet.cells)).source, variables)
     shown = []
 
-    def display(thing, raw):
+    def display(thing, raw, **_):
         shown.extend([thing["text/markdown"]] if raw else [])
 
     def calling(function):
@@ -31,7 +31,9 @@ def tutor_of(sheet):
 
         return call
 
-    patch = mock.patch("IPython.display.display", display)
+    patch = mock.patch.multiple(
+        "IPython.display", display=display, update_display=lambda *_, **__: 0
+    )
     return patch, calling(variables["ask"]), calling(variables["check"])
 
 
@@ -72,14 +74,22 @@ def answers_to(variant, every_spelling):
     return [*((text, text) for text in texts), *((text, eval(text)) for text in sums)]
 
 
-def answer(form, rightly):
-    """By touch. The right answer is read from the folded working, which stays folded."""
-    right = form.locator(".working strong").first.text_content().removeprefix("Answer: ")[:-1]
-    if form.locator("input[inputmode]").count():
-        form.locator("input").fill(right if rightly else "987654")
-    else:
-        for box in form.locator("input").all():
-            if (box.get_attribute("value") in right) == rightly:
-                box.check()
-    form.get_by_role("button", name="Check").tap()
-    form.locator(f".feedback[data-tone={'right' if rightly else 'wrong'}]").wait_for()
+def answer(forms, rightly):
+    """Fill in and check each form, in one call, since Playwright's own taps are slow.
+
+    The right answer is read from the working, which stays folded.
+    """
+    forms.first.wait_for()
+    tones = forms.evaluate_all(
+        """(forms, rightly) => forms.map(form => {
+            const right = form.querySelector('.working strong').textContent.slice(8, -1);
+            for (const input of form.querySelectorAll('input')) {
+                if (input.type === 'text') input.value = rightly ? right : '987654';
+                else input.checked = right.includes(input.value) === rightly;
+            }
+            form.querySelector('.primary').click();
+            return form.querySelector('.feedback').dataset.tone;
+        })""",
+        rightly,
+    )
+    assert set(tones) == {"right" if rightly else "wrong"}

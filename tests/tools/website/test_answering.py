@@ -134,7 +134,10 @@ def test_practice_has_what_the_sheet_shows_between_a_heading_and_its_question(tm
 def test_a_solutions_page_keeps_each_question_but_has_no_form(tmp_path):
     solutions = sheets.read("solutions", FIRST)
     asked = [cell.outputs for cell in solutions.cells if cell.id.startswith("ask-")]
-    text = rewritten(solutions, f"solutions/{FIRST}.ipynb", tmp_path)
+    rewritten(solutions, f"solutions/{FIRST}.ipynb", tmp_path)
+    assert all(cell.source for cell in solutions.cells)  # or myst-nb would leave its outputs out
+    shown = (cell for cell in solutions.cells if cell.metadata.get("tags") != ["remove-input"])
+    text = "\n".join(cell.source for cell in shown)
     assert [cell.outputs for cell in solutions.cells if cell.id.startswith("ask-")] == asked
     assert all(asked) and not re.findall(r"\b(?:ask|check)\(|answer_\d|<form", text)
     assert saved(tmp_path) == []

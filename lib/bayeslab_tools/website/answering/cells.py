@@ -147,7 +147,7 @@ def _leave_out_tutor(notebook: NotebookNode) -> None:
         if outline.is_tutor(cell) or role == "answer" or cell.id in for_credit:
             continue
         if role == "ask":
-            cell.source, cell.metadata.tags = "", ["remove-input"]
+            cell.metadata.tags = ["remove-input"]
         elif cell.cell_type == "code" and (calls := _lines_for_tutor(cell.source)):
             lines = enumerate(cell.source.split("\n"), start=1)
             cell.source = "\n".join(line for number, line in lines if number not in calls).strip()
