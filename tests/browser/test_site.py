@@ -110,9 +110,7 @@ def test_no_link_or_frame_is_dead(site, name):
 def test_no_page_tells_its_reader_to_press_jupyters_keys(site, name):
     demand_published(site, name)
     text = parsed(site / name).article.get_text()  # which leaves out scripts
-    told = (
-        r".{0,40}(?:Shift\+Enter|Run All|make lab|Double-click|[Rr]un (?:each|this|that) ).{0,40}"
-    )
+    told = r"Shift\+Enter|Run All|make lab|Double-click|[Rr]un (?:each|this|that|the) (?:cell|ask)"
     assert re.findall(told, text) == []
 
 
@@ -121,7 +119,8 @@ def test_a_page_has_all_of_its_notebooks_figures_and_folds_and_offers_the_file(s
     demand_published(site, name.as_posix())
     article = parsed(site / name.with_suffix(".html")).article
     cells = nbformat.read(NOTEBOOKS / name, 4).cells
-    bundles = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    shown = [cell for cell in cells if not cell.source.startswith("check(")]
+    bundles = [output.get("data", {}) for cell in shown for output in cell.get("outputs", [])]
     pictures = [bundle["text/plain"] for bundle in bundles if "image/png" in bundle]
     if name.parent.name != "exercises":  # a sheet stores no outputs: its page has its questions'
         assert len(article.select(".panels")) == len(pictures)

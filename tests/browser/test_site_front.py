@@ -11,7 +11,7 @@ from PIL import Image
 from bayeslab_draw import style
 from support.jupyterlab_driver import LiveExplorer
 from support.lessons import LESSONS
-from support.site_driver import SCREENS, serious_findings, visit
+from support.site_driver import SCREENS, confined, serious_findings, visit
 
 
 def address(number):
@@ -57,6 +57,21 @@ def test_each_lesson_has_a_card_with_its_question_and_opens_with_it(browser, sit
         page.wait_for_url(f"**/{address('01')}")
         assert page.locator("article h1 + p").inner_text() == question
         assert not page.locator(".cell_input", has_text="written_for").is_visible()
+
+
+def test_the_text_and_the_main_control_do_not_wait_for_the_formulae(browser, site, server):
+    with confined(browser, server.home, "phone", service_workers="block") as (context, _):
+        page, held = context.new_page(), []
+        page.route("**/_maths/*", lambda route: held.append(route))
+        with page.expect_request("**/_maths/*"):
+            page.goto(f"{server.home}/{address('01')}")
+        page.locator(".explorer.is-live").first.scroll_into_view_if_needed()
+        explorer = LiveExplorer(page.locator(".bayeslab").first)
+        with explorer.redrawn():
+            explorer.sliders.first.press("End")
+        assert page.locator(".lead").is_visible() and page.locator(".math svg").count() == 0
+        held[0].abort()  # and if they never come, MathJax typesets them
+        page.locator(".math svg").first.wait_for()
 
 
 def test_search_puts_the_lesson_before_a_mention_and_shows_the_words(browser, site):

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from bayeslab_tools import identity
-from bayeslab_tools.website import markdown, pages
+from bayeslab_tools.website import formulae, markdown, pages
 
 _NUMBERED = re.compile(r"(\d\d|\d(?=[.:]| ?[·–—-] ))\s*[·.:–—-]?\s+(.+)")
 _MINUTES = re.compile(r"(?i)\b(\d+) min(?:utes|s)?\b(?:[^.]*?\b(\d+) in all\b)?")
@@ -38,9 +38,12 @@ class Listed:
         return numbered[1] if numbered else self.name.stem.partition("_")[0]
 
     @property
-    def topic(self) -> str:
+    def topic(self) -> Markup:
+        """The title without its number."""
         numbered = _NUMBERED.fullmatch(self.title)
-        return numbered[2] if numbered else self.title
+        pieces = re.split(r"\\\((.*?)\\\)", numbered[2] if numbered else self.title)
+        pieces[1::2] = [Markup(formulae.inline(tex)) for tex in pieces[1::2]]
+        return Markup().join(pieces)
 
     @property
     def question(self) -> Markup:

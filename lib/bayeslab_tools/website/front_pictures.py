@@ -1,5 +1,6 @@
 """The front page's pictures, cut from those that figures.py drew for the lessons."""
 
+import base64
 import dataclasses
 import json
 import re
@@ -16,6 +17,7 @@ from bayeslab_tools.website import figures, markdown
 from bayeslab_tools.website.contents import Listed
 
 _SVG = "http://www.w3.org/2000/svg"
+_PNG = "data:image/png;base64,"
 _CARD = re.compile(r"card(?:-panel-([1-9]))?")
 
 
@@ -47,7 +49,10 @@ def card(lesson: Listed, site: Path) -> str | None:
             panel = panels[min(_card_panel(cell) or 1, len(panels)) - 1]
             if source := panel.find("source"):
                 return _without_words(str(source["srcset"]), site)
-            return str((panel.find("img") or panel)["src"])  # drawn by matplotlib
+            address = str((panel.find("img") or panel)["src"])  # drawn by matplotlib
+            if address.startswith(_PNG):  # in a file, so that it does not delay the page
+                return _written(base64.b64decode(address.removeprefix(_PNG)), "png", site)
+            return address
     return None
 
 
@@ -96,7 +101,11 @@ def _without_words(address: str, site: Path) -> str:
     box = marks[0].attrib
     view = " ".join(box[side] for side in ("x", "y", "width", "height"))
     picture.attrib.update(viewBox=view, width=box["width"], height=box["height"])
-    content = ElementTree.tostring(picture)
-    name = f"{figures.FOLDER}/{edits.digest(content)}.svg"
+    return _written(ElementTree.tostring(picture), "svg", site)
+
+
+def _written(content: bytes, kind: str, site: Path) -> str:
+    name = f"{figures.FOLDER}/{edits.digest(content)}.{kind}"
+    (site / figures.FOLDER).mkdir(exist_ok=True)
     (site / name).write_bytes(content)
     return name

@@ -108,5 +108,8 @@ def _open(notebook: NotebookNode, name: Path, links: str) -> None:
     if opening is None:
         opening = new_markdown_cell(f"<h1>{html.escape(name.stem.replace('_', ' '))}</h1>")
         notebook.cells.insert(0, opening)
+    before = notebook.cells[: notebook.cells.index(opening)]
+    if all(cell.cell_type == "code" for cell in before):  # some authors put their imports first
+        notebook.cells.insert(0, notebook.cells.pop(len(before)))
     opening.metadata.title = ""  # `prose.render` fills it in
     notebook.cells.insert(notebook.cells.index(opening) + 1, markdown.html_cell(links))

@@ -122,6 +122,18 @@ def test_tags_choose_the_pictures_and_without_them_the_first_is_taken(tmp_path):
     assert [image["alt"] for image in front(tmp_path, both).select(".welcome img")] == ["early"]
 
 
+@pytest.mark.slow
+def test_a_lesson_may_start_with_imports_draw_with_matplotlib_and_have_maths_in_its_title(tmp_path):
+    imports = new_code_cell("%matplotlib inline\nimport matplotlib.pyplot as plt")
+    cells = [imports, r"# The $\chi^2$ test <3", new_code_cell("plt.plot([1, 2]);")]
+    lessons = made(tmp_path, {"01_a.ipynb": cells})
+    first, _, second, *_ = lessons[Path("01_a.ipynb")].cells
+    assert "title" in first.metadata and second.metadata.tags == ["hide-input"]
+    card = front(tmp_path, lessons).select_one(".card")
+    assert words(card, "h3, h3 .math") == [r"01 The \(\chi^2\) test <3", r"\(\chi^2\)"]
+    assert (tmp_path / card.img["src"]).read_bytes().startswith(b"\x89PNG")
+
+
 def test_what_is_only_for_the_notebook_is_left_off_its_page(tmp_path):
     cells = [
         '# A\n\nStay. <span class="notebook-only">Press **Run**.</span> Too.',

@@ -31,7 +31,9 @@
     const found = words.filter((word) => count(title, word) || count(text, word)).length;
     const hits = words.reduce((sum, word) => sum + Math.log1p(count(text, word)), 0) / words.length;
     const score = hits + 2 * Math.log1p(count(text, phrase)) + 4 * Math.sign(count(title, phrase));
-    return { found, score: score + 3 * Math.sign(count(terms, phrase)) + found / words.length };
+    const named = words.filter((word) => count(title, word) || count(terms, word)).length;
+    const prominence = 3 * Math.sign(count(terms, phrase)) + (2 * named + found) / words.length;
+    return { found, score: score + prominence };
   }
 
   // A page about the words comes before one that defines them, and that before a mention.
@@ -41,7 +43,8 @@
     if (!query.words.every((word) => count(whole, word))) return [];
     const isAbout = query.words.every((word) => count(page.sections[0].plain[0], word));
     const [best] = scored.toSorted((a, b) => b.found - a.found || b.score - a.score);
-    const breadth = Math.log1p(count(whole, query.phrase));
+    const opensWithIt = Math.sign(count(page.sections[0].plain[2], query.phrase));
+    const breadth = Math.log1p(count(whole, query.phrase)) + 2 * opensWithIt;
     const score = KINDS[page.kind] * ((isAbout ? 30 : 0) + best.score + 2 * breadth);
     return [{ page, score, section: isAbout ? page.sections[0] : best.section }];
   }
