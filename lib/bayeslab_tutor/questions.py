@@ -212,7 +212,8 @@ class Variant:
             if letters and letters <= set(self.options) and (question.several or len(letters) == 1):
                 return "".join(sorted(letters))
             return Verdict(ILL_FORMED, f"Give {question.form}, from A to {max(self.options)}.")
-        number = number_in(answer) if isinstance(answer, str) and len(answer) < 50 else answer
+        is_text = isinstance(answer, str) and len(answer) < 50
+        number: Any = number_in(answer) if is_text else answer
         is_number = type(number) in (int, float) and math.isfinite(number)
         if is_number and (question.precision or abs(number - round(number)) < 1e-9):
             return number
