@@ -119,7 +119,7 @@
     }
   }
 
-  window.typesetMaths = (root, table) => inTurn(() => (learn(table), typesetWithin(root)));
+  window.typesetMaths = (root, table) => (learn(table), inTurn(() => typesetWithin(root)));
 
   // After the page's own files, which the reader needs first.
   jobs = new Promise((resolve) =>
