@@ -105,6 +105,8 @@ def sheet_from(solutions: NotebookNode) -> NotebookNode:
     for cell in cells:
         if cell.metadata.get("slideshow", {}).get("slide_type") == "notes":
             continue
+        if has(cell, SOLUTION):  # typing outside the cell's editor presses shortcuts, such as X
+            cell.metadata.deletable = False
         stub = CODE_STUB if cell.cell_type == "code" else TEXT_STUB
         for marker, replacement in ((SOLUTION, stub), (HIDDEN_TESTS, ""), (MARK_SCHEME, "")):
             cell.source, _ = outline.split(cell.source, marker, replacement)

@@ -136,6 +136,13 @@ def test_sheet_shows_only_its_questions_and_its_first_cell_is_short(name):
 
 
 @every_sheet
+def test_a_stray_key_cannot_delete_an_answer(name):
+    stubs = re.compile("YOUR (CODE|ANSWER) HERE")
+    answers = [cell for cell in read("exercises", name).cells if stubs.search(cell.source)]
+    assert {cell.metadata.get("deletable") for cell in answers} == {False}
+
+
+@every_sheet
 def test_every_question_tells_its_answer_from_each_mistake(name):
     for question in keys.questions(read("solutions", name)).values():
         assert not question.points and not question.personal, "released marks must not move"
