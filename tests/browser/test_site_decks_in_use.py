@@ -80,9 +80,16 @@ def visit(browser, home, screen="desktop", name="01_small", **options):
     return site_driver.visit(browser, home, address, screen, service_workers="block", **options)
 
 
+def box_of(page, selector):
+    """In one step, since the presenter's copy may be replaced between two."""
+    return page.evaluate(
+        "s => document.querySelector(s).getBoundingClientRect().toJSON()", selector
+    )
+
+
 def at(page, x, y, within="section.present"):
     """Where the point (x, y) of the figure is on the screen."""
-    box = page.locator(f"{within} .bayeslab-axes").bounding_box()
+    box = box_of(page, f"{within} .bayeslab-axes")
     return box["x"] + box["width"] * x / 10, box["y"] + box["height"] * (1 - y / 10)
 
 
@@ -101,7 +108,12 @@ def open_presenter(page):
     with page.expect_popup() as opened:
         page.keyboard.press("s")
     opened.value.set_viewport_size({"width": 1200, "height": 760})
-    opened.value.wait_for_selector("#now .slide")
+    opened.value.wait_for_function(
+        """() => {
+            const width = s => document.querySelector(s)?.getBoundingClientRect().width;
+            return innerWidth === 1200 && Math.abs(width('#now .slide') - width('#now .frame')) < 1;
+        }"""
+    )
     return opened.value
 
 
@@ -176,7 +188,7 @@ class TestWithPythonAndNoNetwork:
         says(presenter, "spot=6,4", "#now")
         presenter.mouse.click(*at(presenter, 1, 8, "#now"))
         says(presenter, "last=1,8", "#now")
-        slider = presenter.locator("#now [type=range]").bounding_box()
+        slider = box_of(presenter, "#now [type=range]")
         presenter.mouse.click(slider["x"] + 0.75 * slider["width"], slider["y"] + 5)
         says(page, "size=4")
         expect(presenter.locator("#now [type=range]")).to_have_value("3", **SLOW)
@@ -218,8 +230,8 @@ class TestFromAFolder:
         presenter = open_presenter(page)
         presenter.keyboard.press("PageDown")
         expect(presenter.locator("#pace")).to_have_text("On time", **SLOW)
+        expect(presenter.locator("#next .answer")).to_be_visible(**SLOW)
         assert presenter.locator("#now .answer").is_hidden()
-        assert presenter.locator("#next .answer").is_visible()
         go_to(presenter, 5)
         expect(presenter.locator("#pace")).to_have_text(re.compile(r"1\d min ahead"), **SLOW)
         presenter.evaluate("{ const now = Date.now; Date.now = () => now() + 30 * 60000; } 0")
@@ -247,7 +259,7 @@ def test_a_phone_reads_a_column_turns_and_prints_without_fetching_python(browser
         third.evaluate("slide => slide.scrollIntoView()")
         page.wait_for_function(f"location.hash === '#/{third.get_attribute('id')}'")
         page.set_viewport_size({"width": 740, "height": 360})
-        page.wait_for_selector("section.present")
+        page.wait_for_selector(".reveal.ready")
         assert place(page) == (3, 0)
         page.keyboard.press("PageDown")
         page.set_viewport_size({"width": 360, "height": 740})

@@ -26,7 +26,7 @@ function pace(minute) {
   if (!view.clockStart) return ["", plan];
   if (minute - to >= 1) return [`${Math.floor(minute - to)} min behind`, plan];
   if (from - minute >= 1) return [`${Math.floor(from - minute)} min ahead`, plan];
-  return ["On time", plan];
+  return [to === undefined ? "" : "On time", plan]; // the plan does not say when it ends
 }
 
 function showClock() {
