@@ -130,8 +130,9 @@ function bringToLife(box) {
   const { receive } = mount(root, introduction, send);
   const fetchAhead = () => main && framesIn(layoutFor(root.clientWidth).others).catch(() => {});
   for (const name of ["pointerenter", "focusin"]) root.addEventListener(name, fetchAhead);
-  // A finger gives no warning, so the frames are fetched as the explorer comes into view.
-  const nearing = ([entry]) => entry.isIntersecting && fetchAhead();
+  // A finger gives no warning, so the frames are fetched as the explorer comes near the screen.
+  const isFirst = box === document.querySelector(".explorer");
+  const nearing = ([entry]) => (isFirst || entry.isIntersecting) && fetchAhead();
   if (!navigator.connection?.saveData) new IntersectionObserver(nearing, { rootMargin: "100% 0px" }).observe(box);
   const screen = () => layoutFor(root.clientWidth).screen;
   const opening = async () => (await framesIn(layoutFor(root.clientWidth).opening)).frames[0];
