@@ -58,6 +58,15 @@ def holds(tex, values, rel=1e-9):
     return all(verdicts)
 
 
+def value_of(tex, values):
+    """The value of one expression. `values` may hold pieces that it does not use."""
+    values = {_tidy(piece): value for piece, value in values.items()}
+    reader = _Reader(list(_tokens(_tidy(tex), values)), values)
+    value = reader.sum()
+    assert reader.tokens == []
+    return value
+
+
 def _compare(relation, sides, rel):
     left, right = (np.squeeze(np.asarray(side, dtype=float)) for side in sides)
     if relation == r"\propto":
