@@ -1,17 +1,19 @@
-"""Every lesson in a real JupyterLab, as a student and as a lecturer would use it."""
+"""Every lesson and deck in a real JupyterLab, as a student and as a lecturer would use it."""
 
 import contextlib
 import re
-from itertools import cycle
+from itertools import cycle, islice
 
 import nbformat
 import pytest
 
 from support.jupyterlab_driver import LiveExplorer
-from support.lessons import LESSONS
+from support.lessons import LESSONS, NOTEBOOKS
 from support.presenting import SCREENS, presenting, steps_of
 
 SMALLEST_TYPE = 0.02  # of the screen's height: 22 pixels in 1080
+FORWARD, BACK = ["PageDown", "ArrowRight", " "], ["PageUp", "ArrowLeft"]
+DECKS = sorted(NOTEBOOKS.glob("lectures/*.ipynb"))
 PAST_THE_MIDDLE = """node => 2 * (node.value ?? node.ariaValueNow)
     > +(node.min ?? node.ariaValueMin) + +(node.max ?? node.ariaValueMax)"""
 ANOTHER_NUMBER = """box => String(
@@ -73,13 +75,53 @@ def changes_only(tab, cell, or_its_neighbours=False):
     )
 
 
+def misfits(show, walk, screen, keys, steps):
+    """Go from one end to the other. Each press must show its cells; the result is what did not fit."""
+    show.resize(*screen)
+    measures = walk(list(islice(cycle(keys), len(steps))))
+    assert [cells for cells, _, _ in measures] == (steps if keys is FORWARD else steps[::-1])
+    return [
+        f"{screen} cells {cells}: {pixels} px, type {type_size:.2%}"
+        for cells, pixels, type_size in measures
+        if pixels or type_size < SMALLEST_TYPE
+    ]
+
+
+@pytest.fixture(scope="module")
+def window(lab, browser):
+    """One page for all the notebooks, each with its own kernel. Loading Jupyter takes seconds."""
+    with lab.open(browser, lab.write("blank.ipynb", ""), SCREENS[1]) as tab:
+        yield tab
+
+
+@pytest.mark.parametrize("deck", DECKS, ids=lambda path: path.stem)
+def test_a_deck_goes_there_and_back_by_clicker_fits_and_is_unchanged(window, deck):
+    with window.showing(f"lectures/{deck.name}") as tab:
+        tab.run_all()
+        assert tab.maths_problems() == []
+        before, faults = tab.contents(), []
+        steps = steps_of(before)
+        with presenting(tab) as show:
+            for walk, screen, keys in (
+                (show.walk, SCREENS[1], FORWARD),
+                (show.walk_unpainted, SCREENS[1], BACK),
+                (show.walk_unpainted, SCREENS[0], FORWARD),
+                (show.walk_unpainted, SCREENS[0], BACK),
+                (show.walk_unpainted, SCREENS[2], FORWARD),
+            ):
+                faults += misfits(show, walk, screen, keys, steps)
+            assert show.sources_on_show() == []
+        assert not faults, "\n".join(faults)
+        assert tab.contents() == before and tab.outside_requests == []
+
+
 class LiveLesson:
     number: str
 
     @pytest.fixture(scope="class")
     @classmethod
-    def opened(cls, lab, browser):
-        with lab.open(browser, LESSONS[cls.number].name) as tab:
+    def opened(cls, window):
+        with window.showing(LESSONS[cls.number].name) as tab:
             yield tab
 
     @pytest.fixture(scope="class")
@@ -128,23 +170,14 @@ class LiveLesson:
         assert tab.errors() == [] and tab.outside_requests == []
 
     def test_a_clicker_reaches_every_slide_and_each_fits_every_screen(self, tab):
-        slides = steps_of(nbformat.read(LESSONS[self.number], as_version=4).cells)
-        for cell in tab.explorer_cells():
-            tab.explorer(cell)  # awake, or its slide would be measured with the still picture
-        forward, back = ["PageDown", "ArrowRight", "Space"], ["PageUp", "ArrowLeft"]
-        faults = []
+        steps, faults = steps_of(tab.contents()), []
         with presenting(tab) as show:
-            for screen, keys in zip(SCREENS, (forward, back, forward)):
-                show.resize(*screen)
-                for cells, key in zip(slides[:: 1 if keys is forward else -1], cycle(keys)):
-                    shown, pixels, type_size = show.measure()
-                    if pixels or shown != cells:  # it may still be drawing
-                        show.page.wait_for_timeout(2000)
-                        shown, pixels, type_size = show.measure()
-                    assert shown == cells
-                    if pixels or type_size < SMALLEST_TYPE:
-                        faults.append(f"{screen} cells {cells}: {pixels} px, type {type_size:.2%}")
-                    show.page.keyboard.press(key)
+            for walk, screen, keys in (
+                (show.walk, SCREENS[1], FORWARD),
+                (show.walk_unpainted, SCREENS[0], BACK),
+                (show.walk_unpainted, SCREENS[2], FORWARD),
+            ):
+                faults += misfits(show, walk, screen, keys, steps)
         assert not faults, "\n".join(faults)
 
 

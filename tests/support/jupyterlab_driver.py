@@ -119,8 +119,11 @@ class Server:
         context.set_default_timeout(PATIENCE * 1000)
         try:
             tab = Tab(context.new_page(), self, name, notebook_7)
-            yield tab
-            tab.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+            try:
+                yield tab
+            finally:  # after a failure too, or its kernel would slow the later tests
+                if not tab.page.is_closed():
+                    tab.page.evaluate(f"{PANEL}?.sessionContext?.shutdown()")
         finally:
             context.close()
 
@@ -138,9 +141,28 @@ class Tab:
         self.wait_until_open()
 
     def wait_until_open(self):
-        self.page.wait_for_function(f"window.jupyterapp && {PANEL}?.content?.widgets?.length > 1")
+        self._wait_for(f"window.jupyterapp && {PANEL}?.content?.widgets?.length > 1")
+        self._wait_for(f"{PANEL}.isRevealed")
         self._wait_for_kernel()
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+
+    @contextlib.contextmanager
+    def showing(self, name):
+        """Open another notebook in this page. Afterwards it is closed, unsaved, with its kernel."""
+        self.outside_requests.clear()
+        self.command("docmanager:open", path=name)
+        self._wait_for(f"{PANEL}?.context?.path === {json.dumps(name)}")
+        panel = self.page.evaluate_handle(PANEL)
+        try:
+            self.wait_until_open()
+            yield self
+        finally:
+            panel.evaluate("panel => panel.sessionContext.shutdown().then(() => panel.dispose())")
+            panel.dispose()
+
+    def _wait_for(self, condition):
+        # By default Playwright looks at every frame, which makes the browser draw every frame.
+        self.page.wait_for_function(condition, polling=100)
 
     def _note(self, url, home):
         if not url.startswith((home, "blob:", "data:")):
@@ -148,7 +170,8 @@ class Tab:
 
     def _wait_for_kernel(self):
         kernel = f"{PANEL}.sessionContext.session?.kernel"
-        self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
+        # Until the session is ready too, Jupyter refuses to run a cell.
+        self._wait_for(f"{PANEL}.sessionContext.isReady && {kernel}?.connectionStatus === 'connected'")
         self.page.evaluate(f"{kernel}.info")
 
     def command(self, name, **arguments):
@@ -226,8 +249,13 @@ class Tab:
                 const notebook = {PANEL}.content;
                 notebook.deselectAll();
                 notebook.activeCellIndex = index;
+                // The cell that had this place may since have moved, or be in another notebook.
+                const former = document.querySelector(`[data-test-cell='${{index}}']`);
+                former?.removeAttribute('data-test-cell');
                 notebook.widgets[index].node.dataset.testCell = index;
-                await notebook.scrollToItem(index, 'center');
+                // Jupyter cancels a scroll when it starts one of its own, as it does after a run.
+                const scroll = () => notebook.scrollToItem(index, 'center');
+                await scroll().catch(scroll).catch(scroll);
             }}""",
             index,
         )
@@ -241,25 +269,20 @@ class Tab:
 
     def maths_problems(self):
         """Formulae that failed to typeset, and TeX left showing as text."""
-        problems = []
-        sources = self.page.evaluate(
-            f"""{PANEL}.content.widgets.map(cell =>
-                cell.model.type === 'markdown' ? cell.model.sharedModel.getSource() : '')"""
+        cells = f"""{PANEL}.content.widgets.filter(({{model}}) => model.type === 'markdown'
+            && model.sharedModel.getSource().replaceAll('`$`', '').includes('$'))"""
+        self._wait_for(f"{cells}.every(cell => cell.node.querySelector('mjx-container'))")
+        return self.page.evaluate(
+            cells
+            + r""".flatMap(cell => {
+                const node = cell.node.querySelector('.jp-RenderedMarkdown');
+                const failed = 'mjx-merror, mjx-mtext[style*="color: red"]';
+                const prose = node.cloneNode(true);
+                prose.querySelectorAll('mjx-container, code').forEach(n => n.remove());
+                return [...node.querySelectorAll(failed)].map(n => n.outerHTML)
+                    .concat(prose.textContent.match(/.{0,30}(\$|\\[a-z]+).{0,30}/g) ?? []);
+            })"""
         )
-        for index, source in enumerate(sources):
-            if "$" in source.replace("`$`", ""):
-                cell = self.select(index)
-                cell.locator("mjx-container").first.wait_for(state="attached")
-                problems += cell.locator(".jp-RenderedMarkdown").evaluate(
-                    r"""node => {
-                        const failed = 'mjx-merror, mjx-mtext[style*="color: red"]';
-                        const prose = node.cloneNode(true);
-                        prose.querySelectorAll('mjx-container, code').forEach(n => n.remove());
-                        return [...node.querySelectorAll(failed)].map(n => n.outerHTML)
-                            .concat(prose.textContent.match(/.{0,30}(\$|\\[a-z]+).{0,30}/g) ?? []);
-                    }"""
-                )
-        return problems
 
 
 class LiveExplorer:

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from support.jupyterlab_driver import PANEL
+from support.jupyterlab_driver import PANEL, PATIENCE
 
 SCREENS = [(1920, 1080), (1280, 720), (1024, 768)]
 # What the room sees is asked of the browser, and not of the extension.
@@ -30,11 +30,34 @@ _MEASURE = """() => {
 }""".replace("CELLS", _CELLS).replace("PANEL", PANEL)
 
 
+# Fonts, pictures and an explorer's first drawing come only once a slide is shown.
+_WHEN_DRAWN = """async () => {
+    const frame = () => new Promise(requestAnimationFrame);
+    const cells = (CELLS).map(at => PANEL.content.widgets[at]);
+    const isExplorer = ({data}) => String(data?.['text/plain']).startsWith('Explorer');
+    const isAsleep = ({model, node}) => model.outputs?.toJSON().some(isExplorer)
+        && !node.querySelector('.bayeslab-picture svg');
+    const isUnset = ({model, node}) => model.type === 'markdown'
+        && !node.querySelector('.jp-RenderedMarkdown > *');
+    const deadline = performance.now() + PATIENCE * 1000;
+    while (cells.some(cell => isAsleep(cell) || isUnset(cell))) {
+        if (performance.now() > deadline) throw new Error('This slide was never drawn');
+        await frame();
+    }
+    const images = cells.flatMap(({node}) => [...node.querySelectorAll('img')]);
+    await Promise.all([document.fonts.ready, ...images.map(image => image.decode())]);
+    await frame();
+    return (MEASURE)();
+}"""
+_WHEN_DRAWN = _WHEN_DRAWN.replace("CELLS", _CELLS).replace("PANEL", PANEL)
+_WHEN_DRAWN = _WHEN_DRAWN.replace("PATIENCE", str(PATIENCE)).replace("MEASURE", _MEASURE)
+
+
 def steps_of(cells):
     """For each press of the clicker, the places of the cells that the room then sees."""
     steps = []
     for at, cell in enumerate(cells):
-        kind = cell.metadata.get("slideshow", {}).get("slide_type")
+        kind = cell["metadata"].get("slideshow", {}).get("slide_type")
         if kind in ("slide", "subslide"):
             steps.append([])
         if kind == "fragment":
@@ -50,7 +73,7 @@ class Show:
         self.bar = self.page.get_by_role("navigation", name="Slides")
 
     def start(self):
-        self.page.locator(".jp-NotebookPanel-toolbar [data-command='bayeslab:present']").click()
+        self.page.locator("[data-command='bayeslab:present']:visible").click()
         self.bar.wait_for()
 
     def press(self, *keys):
@@ -83,7 +106,35 @@ class Show:
         It gives the cells, the pixels by which anything is off the slide, and the type as a share
         of the screen's height.
         """
-        return self.page.evaluate(_MEASURE)
+        return self.page.evaluate(_WHEN_DRAWN)
+
+    def measure_once_it_fits(self):
+        """The type shrinks in the frame after something has grown, which may take a few rounds."""
+        for _ in range(5):
+            cells, pixels, type_size = self.measure()
+            if not pixels:
+                break
+        return cells, pixels, type_size
+
+    def walk(self, keys):
+        """Measure each slide, and then press the next key."""
+        measures = []
+        for key in keys:
+            measures.append(self.measure_once_it_fits())
+            self.press(key)
+        return measures
+
+    def walk_unpainted(self, keys):
+        """The same in one call, for slides that have been drawn before. Painting is most of the cost."""
+        return self.page.evaluate(
+            f"""keys => keys.map(key => {{
+                const measures = ({_MEASURE})();
+                const press = new KeyboardEvent('keydown', {{key, bubbles: true, cancelable: true}});
+                document.activeElement.dispatchEvent(press);
+                return measures;
+            }})""",
+            keys,
+        )
 
 
 @contextlib.contextmanager

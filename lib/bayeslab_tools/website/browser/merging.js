@@ -56,7 +56,9 @@ function updateCell(live, cell) {
   if (differs("execution_count")) live.execution_count = cell.execution_count;
   // The other tab's widgets do not run here, so they show as their still pictures.
   const still = ({ "application/vnd.jupyter.widget-view+json": _, ...data }) => data;
-  if (differs("outputs")) {
+  // This tab's kernel checks answers against the question that it showed.
+  const isQuestion = ["ask", "answer"].includes(cell.metadata?.bayeslab?.role);
+  if (differs("outputs") && !isQuestion) {
     live.setOutputs(cell.outputs.map((each) => (each.data ? { ...each, data: still(each.data) } : each)));
   }
 }
