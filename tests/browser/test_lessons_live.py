@@ -76,7 +76,7 @@ def changes_only(tab, cell, or_its_neighbours=False):
 
 
 def misfits(show, walk, screen, keys, steps):
-    """Go from one end to the other. Each press must show its cells; the result is what did not fit."""
+    """Go from end to end. Each press must show its cells. The result is what did not fit."""
     show.resize(*screen)
     measures = walk(list(islice(cycle(keys), len(steps))))
     assert [cells for cells, _, _ in measures] == (steps if keys is FORWARD else steps[::-1])

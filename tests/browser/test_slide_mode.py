@@ -10,6 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_
 
 from support.jupyterlab_driver import PANEL, LiveExplorer
 from support.presenting import presenting
+from support.written_answers import check_typing_after_a_click
 
 EXPLORER = """from bayeslab import *
 def view(a, at, n):
@@ -240,3 +241,7 @@ def test_there_is_one_button_even_beside_jupyterlab_deck(tab):
     assert tab.page.locator(".jp-NotebookPanel-toolbar [title$='Deck']").count() == 1
     config = json.loads(tab.page.locator("#jupyter-config-data").text_content())
     assert "@deathbeds/jupyterlab-deck" in config["disabledExtensions"]
+
+
+def test_outside_slide_mode_what_is_typed_after_a_double_click_is_the_answer(tab):
+    check_typing_after_a_click(tab)

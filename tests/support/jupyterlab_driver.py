@@ -171,7 +171,9 @@ class Tab:
     def _wait_for_kernel(self):
         kernel = f"{PANEL}.sessionContext.session?.kernel"
         # Until the session is ready too, Jupyter refuses to run a cell.
-        self._wait_for(f"{PANEL}.sessionContext.isReady && {kernel}?.connectionStatus === 'connected'")
+        self._wait_for(
+            f"{PANEL}.sessionContext.isReady && {kernel}?.connectionStatus === 'connected'"
+        )
         self.page.evaluate(f"{kernel}.info")
 
     def command(self, name, **arguments):

@@ -2,10 +2,11 @@
 
 import json
 import shutil
+import time
 from pathlib import Path
 
 from bayeslab_tools import identity, notebook_files
-from support.jupyterlab_driver import PANEL, Tab
+from support.jupyterlab_driver import PANEL, PATIENCE, Tab
 
 STORED = Path(__file__).parents[1] / "stored" / "0.2"
 LESSON, SHEET = "01_one.ipynb", "exercises/01_one.ipynb"
@@ -28,12 +29,24 @@ class LiteTab(Tab):
         self.select(index).locator(".cm-content").click()
         self.page.keyboard.press("Control+a")
         self.page.keyboard.insert_text(source)
+        cell = f"{PANEL}.content.widgets[{index}].model.sharedModel"
+        if source:  # inserting nothing leaves the old text selected, for the caller to type over
+            self.page.wait_for_function(f"text => {cell}.source === text", arg=source)
 
     def path(self):
         return self.page.evaluate(f"{PANEL}.context.path")
 
     def wait_until_saved(self):
-        self.page.wait_for_function(f"!{PANEL}.context.model.dirty")
+        """Jupyter calls a notebook clean after a save, even if it was changed during that save."""
+        self._wait_for(f"!{PANEL}.context.model.dirty")
+        deadline = time.monotonic() + PATIENCE
+        while self._stored_sources() not in (None, self.sources()):
+            assert time.monotonic() < deadline, "what is on the screen was never stored"
+            self.page.wait_for_timeout(100)
+
+    def _stored_sources(self):
+        stored = stored_files(self.page).get(self.path())
+        return stored and sources_in(stored["content"])
 
     def wait_to_show(self, source):
         cells = f"{PANEL}.context.model.sharedModel.cells"
@@ -54,8 +67,10 @@ class LiteTab(Tab):
         )
 
     def wait_for_python(self):
-        kernel = f"{PANEL}.sessionContext.session?.kernel"
-        self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
+        session = f"{PANEL}.sessionContext"
+        self._wait_for(
+            f"{session}.isReady && {session}.session?.kernel?.connectionStatus === 'connected'"
+        )
 
 
 def follow_link(context, home, name):

@@ -125,11 +125,11 @@ class Show:
         return measures
 
     def walk_unpainted(self, keys):
-        """The same in one call, for slides that have been drawn before. Painting is most of the cost."""
+        """The same in one call, for slides that were drawn before. Painting is most of the cost."""
         return self.page.evaluate(
             f"""keys => keys.map(key => {{
                 const measures = ({_MEASURE})();
-                const press = new KeyboardEvent('keydown', {{key, bubbles: true, cancelable: true}});
+                const press = new KeyboardEvent('keydown', {{key, bubbles: true}});
                 document.activeElement.dispatchEvent(press);
                 return measures;
             }})""",

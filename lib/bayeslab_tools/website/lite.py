@@ -12,9 +12,20 @@ from bayeslab_tools.website import catalogue, runtime
 FOLDER = "jupyter"  # a browser files students' work under this address, so it must never change
 _SCRIPTS = (
     *("store.js", "copies.js", "bar.js", "loading.js"),
-    *("merging.js", "saving.js", "uploads.js", "notebook.js"),
+    *("merging.js", "saving.js", "uploads.js", "typing.js", "notebook.js"),
 )
+# Jupyter's own buttons have no words, and its "run all" restarts Python after a question.
+_RUN_BUTTONS = [
+    {
+        "name": "run",
+        "command": "notebook:run-cell-and-select-next",
+        "label": "Run cell",
+        "rank": 30,
+    },
+    {"name": "run-all", "command": "notebook:run-all-cells", "label": "Run all", "rank": 30.5},
+]
 _SETTINGS = {
+    "@jupyterlab/notebook-extension:panel": {"toolbar": _RUN_BUTTONS},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},  # saving.js does it
     "@jupyterlab/notebook-extension:tracker": {
         "autoStartDefaultKernel": True,  # for an upload that asks for "python3"

@@ -2,7 +2,9 @@
 
 import { Bar } from "./bar.js";
 
-const SMALLEST = 0.7; // of the type's full size. A slide that still does not fit scrolls
+// The sizes of type to try, as shares of a lesson's. A slide that fits at none of them scrolls.
+const LESSON_FITS = [1, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7];
+const DECK_FITS = [1.5, 1.35, 1.2, 1.1, ...LESSON_FITS]; // a deck's slides have fewer words
 
 // A slide is a list of steps, and a step is the cells that one press brings.
 function slidesOf(notebook) {
@@ -27,6 +29,7 @@ export class Show {
   #step; // the last one that is shown
   #place; // the index of its first cell
   #config;
+  #fits; // the size of type in use, and the smaller ones
   #ancestors = [];
   #sizes = new ResizeObserver(() => requestAnimationFrame(() => this.#shrinkToFit()));
 
@@ -118,7 +121,7 @@ export class Show {
       if (at < 0) delete cell.node.dataset.slide;
       else cell.node.dataset.slide = at <= slide.indexOf(step) ? "shown" : "coming";
     }
-    if (!isNewSlide) return step?.[0].node.scrollIntoView({ block: "nearest" });
+    if (!isNewSlide) return step[0].node.scrollIntoView({ block: "nearest" });
     this.notebook.outerNode.scrollTop = 0;
     this.#sizes.disconnect();
     slide.flat().forEach((cell) => this.#sizes.observe(cell.node));
@@ -126,7 +129,9 @@ export class Show {
   }
 
   #fitAfresh = () => {
-    this.notebook.node.style.removeProperty("--fit");
+    const isDeck = this.notebook.model.getMetadata("bayeslab")?.deck;
+    this.#fits = [...(isDeck ? DECK_FITS : LESSON_FITS)];
+    this.notebook.node.style.setProperty("--fit", this.#fits[0]);
     this.#shrinkToFit();
   };
 
@@ -142,10 +147,9 @@ export class Show {
       );
     const folded = all("details:not([open])");
     folded.forEach((answer) => (answer.open = true));
-    let fit = Number(style.getPropertyValue("--fit") || 1);
-    while (fit > SMALLEST && overflows()) {
-      fit = Number((fit - 0.05).toFixed(2));
-      style.setProperty("--fit", fit);
+    while (this.#fits.length > 1 && overflows()) {
+      this.#fits.shift();
+      style.setProperty("--fit", this.#fits[0]);
     }
     folded.forEach((answer) => (answer.open = false));
   }

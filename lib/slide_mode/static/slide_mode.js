@@ -8,6 +8,7 @@
     init() {},
     async get() {
       document.head.append(Object.assign(document.createElement("link"), style));
+      import(beside("typing.js")); // JupyterLite has it too: hatch_build.py brings it from website/
       const { plugin } = await import(beside("plugin.js"));
       return () => ({ __esModule: true, default: plugin });
     },

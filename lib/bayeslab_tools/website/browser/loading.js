@@ -1,6 +1,6 @@
 // Say so when Jupyter or Python does not arrive, and offer to try again.
 
-const STALLED = 60000; // milliseconds in which nothing arrives
+const PATIENCE = 60; // seconds
 
 function jupyterFailed() {
   if (window.jupyterapp) return;
@@ -30,14 +30,21 @@ async function loadAgain() {
   location.reload();
 }
 
-function tellPythonFailed(cause) {
-  const words = `Python did not load: ${cause}. You can still type. Check your connection. `;
-  say("python", words, button("Try again", loadAgain));
+const tellOfPython = (words) => say("python", `${words} `, button("Try again", loadAgain));
+const notArrived = (cause) => `Python did not load: ${cause}. You can still type. Check your connection.`;
+
+// Browsers differ in their words for a download that failed.
+function whyPythonFailed(message = "it gave no reason") {
+  if (/fetch|network|load failed|(imported|importing a) module/i.test(message)) {
+    return notArrived("a part of it did not arrive");
+  }
+  return `Python did not start: ${message.trim().split("\n").at(-1)}. You can still type.`;
 }
 
 // JupyterLite only logs a Python that fails to start. downloads.js runs inside this worker.
 window.Worker = class extends Worker {
-  #stall;
+  #slow;
+  #secondsWaited = 0; // for a file, since anything last arrived
   #isLoading = false;
 
   constructor(address, options) {
@@ -46,12 +53,16 @@ window.Worker = class extends Worker {
     if (!isPython) return;
     this.#isLoading = true;
     this.#arrived();
-    this.addEventListener("error", () => this.#fail("the connection failed"));
+    // An error with no message means that the worker's own script did not come.
+    this.addEventListener("error", ({ message }) => {
+      this.#fail(message ? whyPythonFailed(message) : notArrived("the connection failed"));
+    });
     this.addEventListener("message", ({ data }) => {
       if (!this.#isLoading) return;
       if (data?.bytes) this.#arrived();
-      else if (data?.fatal) this.#fail(data.fatal);
-      else if (data?.name === "throw") this.#fail("a part of it did not arrive");
+      else if (data?.isWaiting) this.#waited();
+      else if (data?.fatal) this.#fail(notArrived(data.fatal));
+      else if (data?.name === "throw") this.#fail(whyPythonFailed(data.value?.value?.message));
     });
     addEventListener("bayeslab-python-ready", () => this.#stopWatching());
   }
@@ -63,18 +74,27 @@ window.Worker = class extends Worker {
 
   #stopWatching() {
     this.#isLoading = false;
-    clearTimeout(this.#stall);
+    clearTimeout(this.#slow);
   }
 
   #arrived() {
-    clearTimeout(this.#stall);
-    this.#stall = setTimeout(() => this.#fail("nothing has arrived for a minute"), STALLED);
+    this.#secondsWaited = 0;
+    say("python");
+    clearTimeout(this.#slow);
+    const words = "Python is still starting. On a slow device that takes a few minutes. You can type meanwhile.";
+    this.#slow = setTimeout(() => tellOfPython(words), 1000 * PATIENCE);
   }
 
-  #fail(cause) {
+  #waited() {
+    if (++this.#secondsWaited < PATIENCE - 5) return; // so that this message comes first
+    clearTimeout(this.#slow);
+    tellOfPython(notArrived("nothing has arrived for a minute"));
+  }
+
+  #fail(words) {
     if (!this.#isLoading) return;
-    clearTimeout(this.#stall);
-    tellPythonFailed(cause);
+    this.#stopWatching();
+    tellOfPython(words);
   }
 };
 
