@@ -30,6 +30,8 @@ class ByLesson(LoadScopeScheduling):
     def _split_scope(self, nodeid):
         if nodeid.startswith(("tests/browser/test_site", "tests/tools/website/")):
             return "the site"  # which is built once
+        if nodeid.startswith("tests/lessons/test_decks"):
+            return "the decks"
         if nodeid.startswith("tests/data/form/"):
             nodeid = "tests/lessons/test_your_own_data.py"
         from support.lessons import LESSONS  # it loads numpy, which must see the setting above

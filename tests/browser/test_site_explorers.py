@@ -266,7 +266,7 @@ while sys.platform != "emscripten" and time.process_time() < end:
     pass""",
     """def first(a, b):
     seen.append(b)
-    return picture(open("data/my height.csv").read() if b == 2 else f"b is {b}")
+    return picture(open("data/my height.csv").read() if (a, b) == (1, 3) else f"b is {b}")
 explore(first, a=(1, 3), b=(1, 3))""",
     """while sys.platform == "emscripten" and 3 not in seen:  # until the reader moves b to its end
     pass
@@ -315,7 +315,7 @@ def test_a_stored_python_starts_unasked_and_a_long_cell_lets_moves_in(browser, o
 
         server.broken = ["/"]  # and the hidden explorer is shown at half size, as on a slide
         page.evaluate("slide.style.display = '', slide.style.scale = 0.5")
-        first.sliders.last.press("ArrowLeft")
+        first.sliders.first.press("Home")  # only this setting reads the data file
         first.wait_for_caption("7")
         centre(last.grips)
         last.page.mouse.move(*last.pixel(0.2, 0.2))

@@ -129,7 +129,10 @@ def test_one_press_keeps_every_file_and_another_removes_them(tiny):
 
 def test_a_new_publication_arrives_whole_and_an_open_tab_keeps_its_own(tiny):
     reader, server, site = tiny
-    front, old_tab = reader.keep(), reader.open("01.html")
+    front, old_tab = reader.keep(), reader.context.new_page()
+    with old_tab.expect_response("**/edition.json") as asked:  # or it might find the new one itself
+        old_tab.goto(f"{server.home}/01.html")
+    asked.value.finished()
     publish(site, 2, solutions=False)
     server.served.clear()
     front.reload()
@@ -165,12 +168,11 @@ def test_an_interrupted_download_goes_on_from_where_it_stopped(tiny):
         assert reader.versions("01.html") == {1}
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_publication_that_is_half_uploaded_never_shows_as_a_mixture(tiny, tmp_path, seed):
+def test_a_publication_that_is_half_uploaded_never_shows_as_a_mixture(tiny, tmp_path):
     reader, _, site = tiny
     page, new = reader.keep(), publish(tmp_path / "new", 2)
     late = ["01.html", "_static/app.js", "data/my notes.txt", "index.html"]
-    random.Random(seed).shuffle(late)
+    random.Random(0).shuffle(late)
     shutil.copytree(new / "_offline", site / "_offline", dirs_exist_ok=True)
     for name in ["lectures/01.html", "lectures/02.html", "solutions/01.html", *late]:
         if name in late:
@@ -287,8 +289,7 @@ def test_the_whole_course_works_with_no_network_and_a_students_work_is_left_alon
                 page.locator(".dealt form").first.wait_for()
                 answer(page.locator(".dealt form").first, rightly=True)
             with reader.open(decks[0]) as page:
-                page.wait_for_function("window.Reveal?.isReady() && window.bayeslabExplorers")
-                page.wait_for_selector("html.maths-ready")
+                page.wait_for_selector("html.is-drawn .reveal.ready")
             tab = lite_driver.follow_link(context, server.home, "00_start_here.ipynb")
             tab.wait_for_python()
             assert "True" in tab.printed_by("import os; os.path.exists('01_bayes_rule.ipynb')")

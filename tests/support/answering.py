@@ -64,7 +64,7 @@ def answers_to(variant, every_spelling):
     texts += [f"{right:.{digits}g}" for digits in (1, 2, 3, 4)] + [f"{right:.4e}", f"{right:.3E}"]
     texts += [f"{100 * right:.4g}%", f"{100 * right:.4g} %", f"{round(10000 * right)} / 10000"]
     texts += [f"{round(-700 * right)}/-700", f"{round(10000 * right):_}/10_000", f"{shown}e0"]
-    texts += [shown.replace(".", ","), shown.removeprefix("0"), f"+{shown}", f"\u00a0{shown} "]
+    texts += [shown.replace(".", ","), shown.removeprefix("0"), f"+{abs(right)}", f"\u00a0{shown} "]
     texts += [repr(-abs(right)).replace("-", "−"), f"{round(right)}.", f"00{abs(right)}", "0", "-0"]
     for zero in ("\u0660", "\u0966", "\uff10"):  # Arabic, Devanagari and wide digits
         texts.append(shown.translate({48 + digit: ord(zero) + digit for digit in range(10)}))

@@ -46,7 +46,7 @@ def rewrite(
 def _add_forms(
     sheet: NotebookNode, course: Path, name: Path, site: Path, render: markup.Render
 ) -> list[dict[str, Any]]:
-    listed, replacements = [], {}
+    listed, replacements = [], dict[int, str]()
     texts = (cell.source for cell in sheet.cells if cell.cell_type == "markdown")
     macros = "".join(render(text) for text in texts if _DEFINES_MACRO.search(text))
     places = {cell.id: at for at, cell in enumerate(sheet.cells)}

@@ -42,7 +42,7 @@ function runPractice(page) {
   const boxes = [...picking.elements].filter(({ name }) => name === "sheet");
   const picked = () => boxes.filter(({ checked }) => checked).map(({ value }) => value);
   const [dealt, next] = [playing.querySelector(".dealt"), playing.querySelector(".next")];
-  let onScreen, updates; // the question's key; and, once it has loaded, what keeps it up to date
+  let onScreen, update; // the question's key; and, once it has loaded, what keeps it up to date
 
   function lessonLink(question) {
     const box = boxes.find(({ value }) => value === question.sheet);
@@ -60,9 +60,17 @@ function runPractice(page) {
     picking.querySelector(".pick-all").textContent = isAll ? "Pick none" : "Pick all";
   }
 
+  function labelNext(isTried) {
+    const { value, max } = playing.querySelector("progress");
+    const onward = value + 1 < max ? "Next question" : "See how you did";
+    next.textContent = isTried ? onward : "Skip";
+    next.classList.toggle("primary", isTried);
+  }
+
   async function showQuestion(key) {
     const question = QUESTIONS.get(key);
-    [onScreen, updates] = [key, null];
+    [onScreen, update] = [key, null];
+    labelNext(false);
     dealt.replaceChildren(make("p", "aside", "Loading…"));
     const whole = await fetchQuestion(question).catch(() => null);
     if (onScreen !== key) return;
@@ -73,18 +81,22 @@ function runPractice(page) {
     }
     const load = () => attemptIn(currentRound(), key);
     const save = (attempt) => changeRound((round) => (round.attempts[key] = attempt));
-    let variant = whole.variants.find(({ id }) => id === load()?.variant);
-    if (!variant) {
-      const onSheet = records.get(`sheet ${key}`)?.variant ?? whole.variants[0].id;
-      variant = freshVariant(question, whole.variants, onSheet);
-      save(newAttempt(variant.id));
-    }
+    // Nothing is stored until the reader tries it, so a tab that only follows never writes.
+    const stored = () => whole.variants.find(({ id }) => id === load()?.variant);
+    const onSheet = records.get(`sheet ${key}`)?.variant ?? whole.variants[0].id;
+    const variant = stored() ?? freshVariant(question, whole.variants, onSheet);
     const parts = variant.forms.map((form, at) => whole.introductions[at] + form);
     dealt.replaceChildren(fromHtml(whole.title + parts.join("")));
     dealt.firstChild.after(make("p", "aside", "From ", lessonLink(question)));
     dealt.querySelector(".renew")?.remove();
-    dealt.dataset.variant = variant.id;
-    updates = [...dealt.querySelectorAll("form")].map((f) => bringToLife(f, question, load, save));
+    const updates = [...dealt.querySelectorAll("form")].map((form) =>
+      bringToLife(form, question, load, save),
+    );
+    update = () => {
+      if (stored() && stored() !== variant) return showQuestion(key); // tried in another tab
+      updates.forEach((each) => each());
+      labelNext(Boolean(stored()) && question.parts.every((part) => part in load().first));
+    };
     window.typesetMaths?.(dealt, whole.maths);
     show();
   }
@@ -93,17 +105,9 @@ function runPractice(page) {
     const done = round.dealt.filter((each) => round.passed.includes(each)).length;
     playing.querySelector("h2").textContent = `Question ${done + 1} of ${round.dealt.length}`;
     Object.assign(playing.querySelector("progress"), { max: round.dealt.length, value: done });
-    const attempt = attemptIn(round, key);
-    const isTried = QUESTIONS.get(key).parts.every((part) => attempt && part in attempt.first);
-    const onward = following ? "Next question" : "See how you did";
-    next.textContent = isTried ? onward : "Skip";
-    next.classList.toggle("primary", isTried);
-    if (key !== onScreen || (updates && attempt?.variant !== dealt.dataset.variant)) {
-      showQuestion(key);
-    } else if (updates) {
-      updates.forEach((update) => update());
-      if (following) fetchQuestion(QUESTIONS.get(following)).catch(() => {});
-    }
+    if (key !== onScreen) return showQuestion(key);
+    update?.();
+    if (update && following) fetchQuestion(QUESTIONS.get(following)).catch(() => {});
   }
 
   function showOutcome(round) {
