@@ -52,8 +52,8 @@ def _by_matplotlib(picture: Picture, words: str, kind: str) -> bytes:
     figure = picture.figure()
     width, height = figure.get_size_inches()
     lines = textwrap.wrap(words, max(1, int(_LETTERS_PER_INCH * width)))
-    font = {"fontsize": _POINTS, "color": style.INK, "parse_math": False}
-    note = figure.text(0.01, -0.05 / height, "\n".join(lines), va="top", in_layout=False, **font)
+    note = figure.text(0.01, -0.05 / height, "\n".join(lines), va="top", in_layout=False)
+    note.set(fontsize=_POINTS, color=style.INK, parse_math=False)
     try:
         taller = Bbox([[0, -_LINE_INCHES * len(lines) - 0.06], [width, height]])
         return matplotlib_painter.exported(figure, kind, dpi=240, inches=taller)
