@@ -3,6 +3,7 @@
 Givens are picked from stored lists by integer arithmetic, so they are the same on any machine.
 """
 
+import decimal
 import hashlib
 import inspect
 import math
@@ -118,6 +119,12 @@ def _hash(*words: Any) -> int:
     return int(hashlib.sha256("\n".join(map(str, words)).encode(errors="replace")).hexdigest(), 16)
 
 
+def _rounded(number: str, places: int) -> str:
+    """As it is done by hand, where a final 5 rounds away from zero."""
+    with decimal.localcontext(prec=decimal.MAX_PREC, rounding=decimal.ROUND_HALF_UP):
+        return f"{decimal.Decimal(number).quantize(decimal.Decimal(1).scaleb(-places)):f}"
+
+
 class Variant:
     """A question with its numbers. `seed` is an id, or counts the sets of practice numbers."""
 
@@ -178,7 +185,16 @@ class Variant:
     def shown_answer(self) -> str:
         if (places := self.question.places(self.right)) is None:
             return f"{self.right:.6g}" if self.question.precision else str(self.right)
-        return f"{round(self.right, places):.{max(places, 0)}f}"
+        return _rounded(f"{self.right:.12g}", places)
+
+    @property
+    def _working_style(self) -> str:
+        """Four figures, or more if a student who rounded those again would miss the answer."""
+        places = None if self.options else self.question.places(self.right)
+        for style in (f".{figures}g" for figures in range(4, 13)):
+            if places is None or _rounded(format(self.right, style), places) == self.shown_answer:
+                break
+        return style
 
     @property
     def worked(self) -> str:
@@ -199,7 +215,8 @@ class Variant:
                 self.call(self.question.solution)
             finally:
                 sys.setprofile(before)
-        return self.fill(self.question.working, ".4g", **steps | {"answer": self.right})
+        answer = {"answer": self.right}
+        return self.fill(self.question.working, self._working_style, **steps | answer)
 
     def read(self, answer: Any) -> Any:
         """A plain answer as a number or as sorted letters; or else a verdict on its form."""

@@ -267,3 +267,24 @@ def test_in_a_sheet_without_questions_the_word_in_a_heading_means_nothing():
     texts = ["## Exercise 1: Why (2 points)", "### Question 1", "BEGIN SOLUTION\nSo.\nEND SOLUTION"]
     (only,) = outline.exercises(new_notebook(cells=list(map(new_markdown_cell, texts))))
     assert (only.label, only.is_written, len(only.cells)) == ("Exercise 1", True, 3)
+
+
+@pytest.mark.parametrize(
+    ("value", "precision", "worked"),
+    [
+        (1.125, {"places": 2}, "**Answer: 1.13.** 1.125"),
+        (-0.8875, {"figures": 3}, "**Answer: -0.888.** -0.8875"),
+        (0.31646, {"figures": 3}, "**Answer: 0.316.** 0.31646"),  # 0.3165 would round to 0.317
+        (0.31626, {"figures": 3}, "**Answer: 0.316.** 0.3163"),
+        (2450.0, {"figures": 2}, "**Answer: 2500.** 2450"),
+    ],
+)
+def test_rounding_the_working_by_hand_gives_the_answer(value, precision, worked):
+    def itself(x):
+        """What is {{x}}?"""
+        return x
+
+    question = recorded(
+        itself, givens={"x": [value]}, working="{{answer}}", **{"figures": None} | precision
+    )
+    assert Variant(question, 1).worked == worked
