@@ -8,6 +8,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 _SLIDE_MODE = "share/jupyter/labextensions/bayeslab-slide-mode"
+_TYPING = "lib/bayeslab_tools/website/browser/typing.js"  # JupyterLite needs it too
 _IN_AN_SDIST = ("lib", "benchmarks", "docs", "tests")
 
 
@@ -32,6 +33,7 @@ class CourseHook(BuildHookInterface):
         extension = root / "lib/slide_mode"
         for name in files_in(extension):
             build_data["shared_data"][str(extension / name)] = f"{_SLIDE_MODE}/{name.as_posix()}"
+        build_data["shared_data"][str(root / _TYPING)] = f"{_SLIDE_MODE}/static/typing.js"
         if version != "editable":  # an editable install uses the checkout's code and notebooks
             for name in files_in(root / "lib"):
                 if name.parts[0].startswith("bayeslab"):

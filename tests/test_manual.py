@@ -1,6 +1,6 @@
 """The manual's Python examples run: today's, and those of the last release, with its names.
 
-The examples of sheets and questions are refreshed and marked by the tests in tools/.
+The examples of sheets, questions and plans are built by the tests in tools/.
 """
 
 import json
@@ -13,7 +13,7 @@ from support.drawing import settings
 from support.lessons import ROOT
 
 RELEASED = ROOT / "tests/stored/0.2"
-NOT_PROGRAMS = r"BEGIN (SOLUTION|HIDDEN TESTS)|^c\.JupyterHub|\(yours, right\)"
+NOT_PROGRAMS = r"BEGIN (SOLUTION|HIDDEN TESTS)|^c\.JupyterHub|\(yours, right\)|positive\*\*3"
 PAGES = {
     path.stem: examples
     for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

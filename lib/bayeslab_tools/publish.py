@@ -27,6 +27,9 @@ _PYTHON = "Python for the browser, without which students could not reach their 
 _REVEAL = "reveal.js, without which the decks would have no presenter's view"
 _KEEPS = """the site in {out} was left as it is, because we could not fetch {what}. \
 Publish again when you have npm and a network. The cause: {cause}"""
+_WHICH_COURSE = """this folder holds lessons, so say which course to publish:
+  --notebooks .  for these lessons
+  --notebooks "{shipped}"  for the course that came with bayeslab"""
 _ONLY_PUBLISHED = """A page is run as a student would run it, with only the published files. \
 Put a file that it needs, and that everyone may see, in data/."""
 
@@ -59,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
             f"the website needs {', '.join(missing)}. In the project's folder, run: "
             'python -m pip install ".[site]"'
         )
-    course = args.notebooks or notebook_files.course_folder()
+    course = args.notebooks or _shipped_course()
     earlier = site_folder.demand_ours(args.out)  # now, as well as after the long wait
     files = outgoing.build(course, solutions=args.solutions, notes=args.notes)
     for plan in contents.plans(course):  # its comments are the lecturer's own
@@ -99,6 +102,13 @@ def run(args: argparse.Namespace) -> int:
         serve = f'python3 -m http.server --bind 127.0.0.1 --directory "{args.out}"'
         print(f"Its Python runs only from a web server. To try it: {serve}")
     return 0
+
+
+def _shipped_course() -> Path:
+    shipped = notebook_files.course_folder()
+    if contents.notebooks(Path.cwd()) and not Path.cwd().samefile(shipped):
+        raise CourseError(_WHICH_COURSE.format(shipped=shipped))
+    return shipped
 
 
 def _write(files: dict[Path, bytes], folder: Path) -> None:

@@ -142,5 +142,5 @@ def left_out(course: Path) -> list[str]:
         for folder in (course, course / "exercises", course / contents.LECTURES)
         for path in sorted(set(folder.glob("*")) - set(contents.notebooks(folder)))
         if path.is_file() and not contents.is_withheld(Path(path.name))
-        if path not in contents.plans(course)
+        if path not in [*contents.plans(course), course / contents.SETTINGS]
     ]

@@ -231,7 +231,7 @@ def _report(copy: Copy, source: str | None, options: StartOptions) -> None:
         print("To get the new versions, with your work carried over, add --update.")
     if (is_behind and options.update) or kinds.keys() & {"unknown", "deleted"}:
         print("To get the course's version of a file, add --restore FILE. Yours is kept.")
-    if copy.record.has_notes and options.is_for_others:
+    if copy.record.has_notes and options.is_for_others and contents.plans(copy.folder):
         print("Its decks have their speaker notes and their plans, and will after each update.")
     if copy.record.is_handout:
         print(_HANDOUT, "Give --from each time.")

@@ -109,6 +109,7 @@ def test_chosen_lessons_stay_chosen_until_others_are(edition, copy):
 def test_files_that_would_be_missed_are_named(edition, copy):
     for name in ("week 2.ipynb", "helper.py", "exercises/2_two.ipynb", ".DS_Store"):
         save(edition / name)
+    (edition / "course.toml").write_text('title = "Mine"')
     missed = listed_under("Not copied", copy("--from", edition))
     assert missed == ["helper.py", "week 2.ipynb", "exercises/2_two.ipynb"]
 

@@ -437,3 +437,12 @@ def test_breaking_the_courses_formulae_loses_no_symbol():
         assert symbols("".join(leaves([line for _, line in line_breaks.lines(tex)]))) == symbols(
             tex
         )
+
+
+def test_inside_another_course_it_asks_which_to_publish(tmp_path, monkeypatch, capsys):
+    for needed in ("furo", "myst_nb", "sphinx-mathjax-offline"):
+        pytest.importorskip(needed)
+    save(tmp_path / "01_mine.ipynb", new_markdown_cell("# Mine"))
+    monkeypatch.chdir(tmp_path)
+    assert main(["publish", "--out", "site"]) == 1
+    assert "--notebooks ." in capsys.readouterr().err and not (tmp_path / "site").exists()
