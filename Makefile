@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 SOURCES := pyproject.toml $(wildcard $(addprefix lib/slide_mode/,*.json static/* schemas/*/*))
-SOURCES += lib/bayeslab_tools/website/browser/typing.js
+SOURCES += hatch_build.py lib/bayeslab_tools/website/browser/typing.js
 PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4
 
 .PHONY: setup lab test test-all lint bench site

@@ -3,6 +3,7 @@
 import datetime
 import io
 import re
+import warnings
 import zipfile
 import zlib
 from collections import Counter
@@ -60,7 +61,9 @@ def _only_sheet(book: pd.ExcelFile, reading: Reading) -> str:
 
 
 def _rows(book: pd.ExcelFile, sheet: str, most: int | None = None) -> list[Row]:
-    grid = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False, nrows=most)
+    with warnings.catch_warnings():  # it is addressed to pandas, and we use no merged cells
+        warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
+        grid = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False, nrows=most)
     check_shape(*grid.shape)
     rows = (Row(line, [*map(_words, row)]) for line, row in enumerate(grid.to_numpy().tolist(), 1))
     return [row for row in rows if any(row.cells)]
