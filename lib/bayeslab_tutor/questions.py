@@ -20,7 +20,7 @@ from bayeslab_tutor.verdicts import CORRECT, MISTAKE, NOT_ATTEMPTED, WRONG, Verd
 
 ID, ILL_FORMED = "student_id", "ill formed"
 THERE_IS_MORE = Verdict(WRONG, "All that you chose is right, but there is more.")
-UNKNOWN_SLIP = Verdict(WRONG, "Go over each step.")
+UNKNOWN_SLIP = Verdict(WRONG, "Check each step of your calculation.")
 BLANK = re.compile(r"\{\{([^{}]+?)(?::([^{}:\]]*))?\}\}")
 
 
@@ -258,7 +258,7 @@ class Variant:
             slack = 2 if "within" in question.precision else 10
             yield Band(right, slack * margin, Verdict(WRONG, advice))
         if 0 < right < 1:
-            advice = "That is 100 times too large: give a fraction, not a percentage."
+            advice = "That is 100 times too large: give a number from 0 to 1, not a percentage."
             yield Band(100 * right, 5 * right, Verdict(WRONG, advice))
         yield Band(-right, margin, Verdict(WRONG, "Check the sign."))
 

@@ -166,7 +166,7 @@ def _advice(key: Key, case: int, got: Any, right: list[bool]) -> str:
     if wanted.dtype.kind != "f" or not mine.any():
         return tally
     if np.allclose(mine, 100 * wanted, rtol=1e-6, atol=0):
-        return "That is 100 times too large: give a fraction, not a percentage."
+        return "That is 100 times too large: give a number from 0 to 1, not a percentage."
     for places in range(9):
         if np.allclose(mine, (100 * wanted).round(places), rtol=1e-12, atol=0):
             return "That looks like a rounded percentage. Return the fraction, in full."

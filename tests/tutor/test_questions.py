@@ -65,7 +65,7 @@ def said(question, *cells):
         (0.0909, "Those are the odds, 1 to 11."),
         (8.3, "not a percentage"),
         ("\N{MINUS SIGN}0.0833", "Check the sign"),
-        (0.5, "Go over each step"),
+        (0.5, "Check each step"),
         (..., "not attempted"),
         ((0, 833), "decimal point"),
         ("0,0833", "decimal point"),

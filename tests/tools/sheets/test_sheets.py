@@ -148,6 +148,8 @@ def test_every_question_tells_its_answer_from_each_mistake(name):
         assert not question.points and not question.personal, "released marks must not move"
         assert question.working and len(question.mistakes) >= 2, question.number
         assert question.options or question.usable.count("1") >= 40, question.number
+        for text in (question.text, question.working):
+            assert not re.search(r"(?m)^\s*\{\{[^}]*\}\}[.)]\s", text), "it would start a list"
         for variant in variants(name, question.number, 40):
             assert variant.judge(variant.shown_answer).kind == "correct"
             letters = {text: letter for letter, text in variant.options.items()}
