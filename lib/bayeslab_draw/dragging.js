@@ -125,7 +125,7 @@ function handle(control, { get, move }) {
   keepPress(grip);
   grip.onpointerdown = (press) => {
     if (press.button) return;
-    grip.focus({ preventScroll: true });
+    grip.focus({ preventScroll: true, focusVisible: false }); // its outline would look like a plot
     const from = where.pixels(get().map((value) => value ?? 1));
     drag(grip, where, press, from, (x, y) => moveTo((_, side) => where.at(x, y)[side]));
   };
@@ -236,7 +236,7 @@ function points(control, { get, move }) {
     [held, cursor, wasDragged] = [nearest(press.clientX, press.clientY, reach), null, () => false];
     show(get());
     if (held === null || !may("move")) return;
-    field.focus({ preventScroll: true });
+    field.focus({ preventScroll: true, focusVisible: false });
     const follow = (x, y) => held !== null && rewrite([...where.at(x, y), ...get()[held].slice(2)]);
     wasDragged = drag(field, where, press, where.pixels(get()[held]), follow, 3);
   };

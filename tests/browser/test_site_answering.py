@@ -218,7 +218,7 @@ def test_the_contents_show_what_is_done_until_it_is_cleared(browser, site):
         form_of(page, TWO_PARTS[0]).locator("summary").tap()  # a look at the working
         answer(page.locator("form.question"), rightly=True)
         expect(card).to_contain_text(
-            f"{len(PARTS)} of {len(PARTS)} questions right, 1 to try again"
+            f"{len(PARTS) - 1} of {len(PARTS)} questions right, 1 to try again"
         )
         press(form_of(page, TWO_PARTS[1]), "New numbers")
         expect(form_of(page, TWO_PARTS[0]).locator("input")).to_have_value("")

@@ -121,3 +121,24 @@ def test_an_upload_is_what_the_link_opens_and_what_it_replaces_is_kept(
     _, notebook = from_page(context, f"{server.home}/exercises/02_odds.html")
     assert sources_in(notebook)[ANSWER] == "typed by Zoë at home"
     assert len([path for path in stored_files(files) if ".mine-" in path]) == 2
+
+
+def test_a_stored_question_shows_as_markdown_when_published_and_when_uploaded(student, tmp_path):
+    context, server = student
+    published = json.loads((server.site / "jupyter/files" / SHEET).read_bytes())
+    shown = [
+        output["data"]["text/markdown"]
+        for cell in published["cells"]
+        for output in cell.get("outputs", [])
+    ]
+    assert shown and all(isinstance(text, str) for text in shown)
+
+    lines = ["| ill | well |\n", "|---|---|\n", "| 80 | 17 |"]  # as Jupyter saves them in a file
+    table = {"output_type": "display_data", "data": {"text/markdown": lines}, "metadata": {}}
+    next(cell for cell in published["cells"] if cell.get("outputs"))["outputs"] = [table]
+    (tmp_path / "mine.ipynb").write_text(json.dumps(published), encoding="utf-8")
+    page = follow_link(context, server.home, SHEET).page
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Upload a copy").click()
+    chooser.value.set_files(tmp_path / "mine.ipynb")
+    page.locator(".jp-OutputArea td").get_by_text("17", exact=True).wait_for(state="attached")

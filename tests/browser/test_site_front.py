@@ -83,6 +83,7 @@ def test_search_puts_the_lesson_before_a_mention_and_shows_the_words(browser, si
         topics = {"prevalence": "01", "Overfitting": "03", "naive bayes": "09", "adelie": "05"}
         topics |= {"Bayes' rule": "01", "version space": "02", "Occam’s razor": "11"}
         topics |= {"maximum likelihood": "04", "what is the Bayes risk?": "07", "ridge": "06"}
+        topics |= {"regularization": "06"}
         found = {}
         for words in topics:
             box.fill(words)

@@ -63,7 +63,7 @@ class Listed:
         found = _MINUTES.search(self._opening().get_text())
         if not found:
             return ""
-        return f"{found[1]} min, or {found[2]} in all" if found[2] else f"{found[1]} min"
+        return f"Main part {found[1]} min, all {found[2]} min" if found[2] else f"{found[1]} min"
 
     @property
     def is_paper(self) -> bool:

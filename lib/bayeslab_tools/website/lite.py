@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import nbformat
+
 from bayeslab_tools import edits, notebook_files
 from bayeslab_tools.website import catalogue, runtime
 
@@ -99,4 +101,5 @@ def _adapt(path: Path, entry: catalogue.Entry) -> None:
     notebook.metadata.setdefault("bayeslab", {})["id"] = entry.id
     notebook.metadata["bayeslab_folder"] = entry.folder
     notebook.metadata["bayeslab_edition"] = entry.edition
-    notebook_files.write(notebook, path)
+    # A file lists an output's lines, which a Jupyter server joins. JupyterLite does not.
+    path.write_bytes(nbformat.writes(notebook, split_lines=False).encode())

@@ -16,11 +16,12 @@ from bayeslab_tools.website import markdown
 
 # An excerpt must not give an answer away, so what is folded is left out.
 _UNSEARCHED = (
-    "script, style, template, form, button, details, [hidden], "
+    "script, noscript, style, template, form, button, details, [hidden], "
     ".headerlink, .page-links, .cell_input, .explorer, .math.displayed"
 )
 _KINDS = {"exercises": "Sheet", "solutions": "Solutions"}
 _SYMBOLS = {"mid": "|", "times": "×", "cdot": "·", "le": "≤", "ge": "≥", "approx": "≈", "sum": "Σ"}
+_SYMBOLS |= {"lVert": "‖", "rVert": "‖", "lvert": "|", "rvert": "|"}
 _STYLES = re.compile(r"\\(math\w+|text\w*|boldsymbol|operatorname|left|right|[,;! ()])")
 
 

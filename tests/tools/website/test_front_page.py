@@ -48,7 +48,7 @@ def test_a_card_has_what_its_lesson_says_and_nothing_that_it_does_not(tmp_path):
         ["01 Trees", "Why split?", "9 min"],
         ["02 Forests & more"],
         ["03 no title"],
-        ["04 D", "5 min, or 20 in all"],
+        ["04 D", "Main part 5 min, all 20 min"],
     ]
     assert words(page, ".welcome p") == ["Why split?", "See it."]
     assert page.select_one(".start")["href"] == "01_a.html"

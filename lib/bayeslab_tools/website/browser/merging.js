@@ -59,7 +59,21 @@ function updateCell(live, cell) {
   // This tab's kernel checks answers against the question that it showed.
   const isQuestion = ["ask", "answer"].includes(cell.metadata?.bayeslab?.role);
   if (differs("outputs") && !isQuestion) {
-    live.setOutputs(cell.outputs.map((each) => (each.data ? { ...each, data: still(each.data) } : each)));
+    live.setOutputs(cell.outputs.map(joinLines).map((each) => (each.data ? { ...each, data: still(each.data) } : each)));
+  }
+}
+
+// A file lists an output's lines. A Jupyter server joins them, but JupyterLite shows them with commas.
+function joinLines(output) {
+  if (!output.data) return output;
+  const joined = ([kind, value]) => [kind, Array.isArray(value) && !/json$/.test(kind) ? value.join("") : value];
+  return { ...output, data: Object.fromEntries(Object.entries(output.data).map(joined)) };
+}
+
+function mendOutputs(model) {
+  for (const cell of model.sharedModel.cells ?? []) {
+    const outputs = cell.outputs ?? [];
+    if (asText(outputs.map(joinLines)) !== asText(outputs)) cell.setOutputs(outputs.map(joinLines));
   }
 }
 

@@ -64,6 +64,7 @@ class Saver {
   }
 
   #rebase() {
+    mendOutputs(this.#context.model); // of an upload
     [this.#base, this.#stamp] = [this.#content, this.#context.contentsModel.last_modified];
     this.#context.model.dirty = false;
   }

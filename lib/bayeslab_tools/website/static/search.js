@@ -5,8 +5,9 @@
   const [BEFORE, LENGTH] = [60, 220]; // characters of an excerpt
   const input = document.querySelector(".search-form input");
 
-  // Without accents or capitals, and with each character still in its place.
-  const plain = (text) => text.replace(/[A-Z\u00c0-\u052f]/g, (c) => c.normalize("NFD")[0].toLowerCase());
+  // Without accents, capitals or American -ize, and with each character still in its place.
+  const plain = (text) =>
+    text.replace(/[A-Z\u00c0-\u052f]/g, (c) => c.normalize("NFD")[0].toLowerCase()).replaceAll("iz", "is");
   const stem = (word) => word.replace(/(?<=....)(ies|ing|es|ed|s|y|e)$/, "");
 
   // A word matches any that starts with its stem. A short one, such as MAP, must be whole.

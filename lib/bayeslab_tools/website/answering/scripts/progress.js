@@ -5,7 +5,8 @@ function tally(questions, always) {
   const all = counted(questions.length, "question");
   if (!questions.some((question) => resultsOf(question).some(Boolean))) return always ? all : "";
   const due = questions.filter(isDue).length;
-  return `${questions.filter(isSolved).length} of ${all} right${due ? `, ${due} to try again` : ""}`;
+  const right = questions.filter((question) => isSolved(question) && !isDue(question)).length;
+  return `${right} of ${all} right${due ? `, ${due} to try again` : ""}`;
 }
 
 function progressIn(pages) {
