@@ -15,6 +15,7 @@ _STALE = "These quote numbers that the code no longer gives:"
 _APPLY = "To write in each new value that has no ? after it, refresh with --apply-numbers."
 _UNCHECKED = "The givens have changed, and no cell shows these. Check them by hand:"
 _ACCEPT = "Correct the text. When what is left is right, refresh with --accept-numbers."
+_HELD = "The lesson cannot be handed out or published while the text is wrong in: {}."
 
 
 class NumberReview:
@@ -54,7 +55,24 @@ class NumberReview:
             lines += [_UNCHECKED, *self._listed(unchecked)]
         if any(map(self._can_apply, findings)):
             lines.append(_APPLY)
-        return [*lines, _ACCEPT] if findings else lines
+        if findings:
+            lines.append(_ACCEPT)
+        return [*lines, *self._hold_back(findings)]
+
+    def _hold_back(self, findings: list[Finding]) -> list[str]:
+        """Record what is certainly wrong, since a handout does not run the lesson to find out."""
+        self._notebook.metadata.pop(stale_numbers.WRONG, None)
+        wrong: dict[str, list[str]] = {}
+        places = {}
+        for finding in findings:
+            cell = self._notebook.cells[finding.cell]
+            if finding.is_wrong and not (self._is_solutions or notebook_files.is_note(cell)):
+                wrong.setdefault(cell.id, []).append(finding.words)
+                places[cell.id] = f"cell {finding.cell + 1}"
+        if not wrong:
+            return []
+        self._notebook.metadata[stale_numbers.WRONG] = wrong
+        return [_HELD.format(", ".join(places.values()))]
 
     def _review(self) -> tuple[list[Finding], dict[str, str]]:
         # nbgrader hands a solutions notebook's metadata to the class, so it holds no right answer.

@@ -17,6 +17,8 @@ from bayeslab_tools.number_review import NumberReview
 from bayeslab_tools.sheets import exercise_ids, generate, keys, outline, previews
 
 _FOLDERS = (".", "solutions", f"{contents.PRIVATE}/solutions")
+_NEW_GIVENS = """The givens of one of its lessons have changed. Its figures and its `= ...` \
+numbers follow them, but the words in its plan do not. Read its slides and its notes again."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +46,7 @@ def run(args: argparse.Namespace) -> int:
     plans = list({plan.resolve(): plan for plan in map(_plan_of, paths) if plan}.values())
     notebooks = [path for path in paths if not _plan_of(path)]
     failures, changed = 0, []
+    to_read = _decks_with_new_givens(notebooks, plans)  # now, as refresh forgets the old givens
     for number, path in enumerate(notebooks, start=1):
         try:
             if _refresh(path, f"[{number}/{len(notebooks) + len(plans)}] {path}", args):
@@ -60,7 +63,15 @@ def run(args: argparse.Namespace) -> int:
             failures += 1
             outcome = "is left as it was" if deck.exists() else "was not made"
             print(f"\n{error}\n{deck} {outcome}.", file=sys.stderr)
+        if deck.resolve() in to_read:
+            print(f"      {_NEW_GIVENS}")
     return 1 if failures else 0
+
+
+def _decks_with_new_givens(lessons: list[Path], plans: list[Path]) -> set[Path]:
+    courses = {path.parent for path in lessons} | set(map(notebook_files.above, plans))
+    checks = map(currency.DeckCheck, courses)
+    return {deck.resolve() for check in checks for deck in check.with_new_givens()}
 
 
 def _plan_of(path: Path) -> Path | None:
@@ -123,9 +134,8 @@ def _course_here() -> list[Path]:
 
 def _expand(path: Path) -> list[Path]:
     if not path.exists() and not (path.suffix == ".ipynb" and _plan_of(path)):
-        near = sorted(each for each in path.parent.glob("*.ipynb") if path.stem in each.name)
-        hint = f". Did you mean {' or '.join(map(str, near))}?" if near else ""
-        raise CourseError(f"there is no notebook or folder {path}{hint}")
+        kind = "plan" if path.suffix == ".md" else "notebook or folder"
+        raise CourseError(f"there is no {kind} {path}{_hint(path)}")
     if not path.is_dir():
         return [path]
     is_lectures = path.resolve().name == contents.LECTURES
@@ -135,6 +145,16 @@ def _expand(path: Path) -> list[Path]:
     if not found:
         raise CourseError(f"there are no notebooks in {path}")
     return found
+
+
+def _hint(missing: Path) -> str:
+    folders = (missing.parent, missing.parent / contents.LECTURES)
+    near = [each for at in folders for each in sorted(at.glob("*")) if missing.stem in each.name]
+    if saved := next((each for each in near if each.name == f"{missing.stem}.md.txt"), None):
+        return f". Your editor saved it as {saved}: rename that to {saved.stem}"
+    suffix = ".md" if missing.suffix == ".md" else ".ipynb"
+    names = [str(each) for each in near if each.suffix == suffix]
+    return f". Did you mean {' or '.join(names)}?" if names else ""
 
 
 def _refresh(path: Path, heading: str, args: argparse.Namespace) -> bool:

@@ -18,6 +18,7 @@ from bayeslab_tools import number_rules
 from bayeslab_tools.quoted_numbers import QuotedNumber, in_output, in_prose, rewritten
 
 MEMORY = "bayeslab_quoted"
+WRONG = "bayeslab_wrong"  # by the id of a cell, the words in it that refresh found to be wrong
 _GIVENS = "(givens)"  # a key of the memory that no cell's id can be
 # A number's place in its cell: "c3/5" is the third of five in the code, and "o3/5" in the output.
 Shown = dict[str, dict[str, QuotedNumber]]  # by the id of the code cell, and then by place
@@ -32,6 +33,11 @@ class Finding:
     new_words: str | None = None
     is_sure: bool = False  # or the quote may only look like the number that changed
     is_stale: bool = True  # or no cell shows it, so nobody knows
+    is_disproved: bool = False  # the condition of its rule is false
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.is_sure or self.is_disproved
 
 
 def shown(notebook: NotebookNode) -> Shown:
@@ -50,6 +56,19 @@ def remembered(notebook: NotebookNode) -> Shown:
             value, _, place = word.partition("@")
             found.setdefault(id, {})[f"{place}#{at}"] = QuotedNumber(value, 0, Decimal(value))
     return found
+
+
+def wrong_cells(lesson: NotebookNode) -> set[str]:
+    """The ids of the cells that still hold words which the last refresh found to be wrong."""
+    wrong = lesson.metadata.get(WRONG, {})
+    cells = (cell for cell in lesson.cells if cell.get("id") in wrong)
+    return {cell.id for cell in cells if any(words in cell.source for words in wrong[cell.id])}
+
+
+def has_new_givens(lesson: NotebookNode) -> bool:
+    """Whether they have changed since refresh last checked the text against them."""
+    givens = _givens(lesson)
+    return lesson.metadata.get(MEMORY, {}).get(_GIVENS, givens) != givens
 
 
 def review(
@@ -104,7 +123,10 @@ def _against_rules(notebook: NotebookNode, values: number_rules.Values) -> Itera
         for rule, start in number_rules.located(cell, values):
             right = rule.right_words(values)
             if start is not None and right != rule.words:
-                yield Finding(at, cell.source, start, rule.words, right, is_sure=bool(right))
+                is_false = bool(rule.condition and values[rule.code or ""] == "False")
+                yield Finding(
+                    at, cell.source, start, rule.words, right, bool(right), is_disproved=is_false
+                )
 
 
 def _with_new_value(

@@ -142,6 +142,15 @@ def test_each_number_of_lesson_01_has_a_rule_and_each_rule_holds():
         assert [quote.words for quote in quotes if quote.start not in ruled] == []
 
 
+def test_lesson_01_has_rules_against_what_a_common_disease_makes_absurd():
+    lesson, names = notebook_files.read(LESSONS["01"]), dict(load("01").namespace)
+    names |= {"prevalence": 0.1, "after_one": [2 / 3, 1 / 3], "with_trait": lambda *_: [0.64]}
+    rules = (rule for cell in lesson.cells for rule in number_rules.of(cell) if rule.condition)
+    false = {rule.words for rule in rules if not eval(rule.code, names)}
+    assert {"This adds the two probabilities", "the disease is even rarer"} <= false
+    assert "the share must be" in false
+
+
 @pytest.mark.slow
 def test_lesson_01_follows_other_rates_and_comes_back(refresh):
     def prose():

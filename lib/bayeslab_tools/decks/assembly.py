@@ -11,7 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from bayeslab_tools import guesses, notebook_files
-from bayeslab_tools.decks import lessons, links, plan, prose, record
+from bayeslab_tools.decks import lessons, links, plan, prose, record, sections
 from bayeslab_tools.decks.lesson_code import LessonCode
 from bayeslab_tools.decks.plan import PlanStep
 from bayeslab_tools.decks.slides import Slides
@@ -42,6 +42,8 @@ class Assembly:
         self._running: LessonCode | None = None
         self._asked: list[tuple[PlanStep, LessonCode, str, bool, dict[str, str]]] = []
         self._steps = plan.read(path)
+        self._byline = record.byline(self._course)  # here, as its mistakes are not the plan's
+        self._latest_minute = 0.0
         self.is_public = any(step.kind == "public" for step in self._steps)
         self._begin()
         while self._steps:
@@ -124,7 +126,7 @@ class Assembly:
         self._begin()
         self.slides.start(self._own(step.words), step.kind)
         if is_first:
-            byline = nbformat.v4.new_markdown_cell(record.byline(self._course))
+            byline = nbformat.v4.new_markdown_cell(self._byline)
             self.slides.show(byline).id = record.BYLINE
             self.slides.unseen(nbformat.v4.new_code_cell(_SET_UP), "skip", "set-up")
 
@@ -142,6 +144,12 @@ class Assembly:
         if self._minute is not None:
             raise CourseError("this slide has a minute already. Put each under its slide's heading")
         minute = float(words.replace(",", "."))
+        if minute < self._latest_minute:
+            raise CourseError(
+                f"an earlier slide begins at minute {self._latest_minute:g}, so this one cannot "
+                f"begin at {minute:g}. Count the minutes from the start of the lecture"
+            )
+        self._latest_minute = minute
         self._minute = int(minute) if minute.is_integer() else minute
 
     def _demand_room(self) -> None:
@@ -155,7 +163,7 @@ class Assembly:
             self._asked.append((self._step, self._code, written, is_in_maths, self._beside))
             return f"\0{len(self._asked) - 1}\0"
 
-        return links.from_plan(prose.with_numbers(text, mark), self._course)
+        return links.from_plan(prose.as_meant(prose.with_numbers(text, mark)), self._course)
 
     def _own_guess(self, asked: PlanStep) -> None:
         self._demand_room()
@@ -187,7 +195,7 @@ class Assembly:
         part = lesson.find(kind, words)
         self._code.used |= {cell.id for cell in part.cells}
         if kind == "section":
-            self._section(part.cells)
+            self._section(sections.for_the_room(part.cells))
             return
         self._demand_room()
         (cell,) = part.cells
@@ -206,8 +214,6 @@ class Assembly:
         self._begin()
         for cell in cells:
             slide_type, source = notebook_files.slide_type(cell), cell.source
-            if slide_type == "skip" and cell is not cells[0]:
-                continue
             if level := lessons.heading_level(cell):
                 heading, _, source = source.partition("\n")
                 self.slides.start(heading[level:].strip())

@@ -1,4 +1,4 @@
-"""Whether a course's decks still say what their plans and lessons say."""
+"""Whether a course's decks are up to date, and whether they or its lessons hold wrong text."""
 
 import contextlib
 import functools
@@ -7,12 +7,14 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from bayeslab_tools import identity, notebook_files
+from bayeslab_tools import identity, notebook_files, stale_numbers
 from bayeslab_tools.decks import record
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents
 
 NO_PLAN = "Its plan is not here. To get the course's plans, run `bayeslab start --notes`."
+_WRONG = """{0}: its text says things that its code no longer gives. To list them, run \
+`bayeslab refresh {0}`. Correct them, or add --accept-numbers if they are right"""
 
 
 class DeckCheck:
@@ -34,6 +36,48 @@ class DeckCheck:
     def _changed_lessons(self, deck: NotebookNode) -> list[str]:
         by_id = {id: self._notebooks[path] for path, id in self._ids.items()}
         return record.changed_lessons(deck, by_id)
+
+    @functools.cached_property
+    def _decks(self) -> dict[Path, NotebookNode]:
+        found = {}
+        for path in contents.notebooks(self._course / contents.LECTURES):
+            with contextlib.suppress(CourseError):
+                if record.of(deck := notebook_files.read(path)):
+                    found[path] = deck
+        return found
+
+    @functools.cached_property
+    def _wrong(self) -> dict[Path, set[str]]:
+        found = {path: stale_numbers.wrong_cells(each) for path, each in self._notebooks.items()}
+        return {path: cells for path, cells in found.items() if cells}
+
+    def demand_right_text(self, path: Path) -> None:
+        """Refuse a lesson with text that refresh found to be wrong, and a deck that shows it."""
+        for lesson, cells in self._wrong.items():
+            if path == lesson:
+                raise CourseError(_WRONG.format(lesson))
+            deck = self._decks.get(deck_path := path.with_suffix(".ipynb"))
+            if deck and cells & record.cells_used(deck, self._ids[lesson]):
+                raise CourseError(f"{deck_path}: it uses some of the wrong text of {lesson.name}")
+
+    def stale(self) -> list[Path]:
+        """The plans whose decks must be built again."""
+        plans = ((path.with_suffix(".md"), deck) for path, deck in self._decks.items())
+        return [
+            plan
+            for plan, deck in plans
+            if plan.is_file() and (self._changed_lessons(deck) or not record.is_from(deck, plan))
+        ]
+
+    def with_new_givens(self) -> list[Path]:
+        """The decks that were built before the givens of one of their lessons changed."""
+        return [
+            path
+            for path, deck in self._decks.items()
+            for lesson, id in self._ids.items()
+            if record.changed_lessons(deck, {id: self._notebooks[lesson]})
+            and stale_numbers.has_new_givens(self._notebooks[lesson])
+        ]
 
     def why_left_out(self, path: Path) -> str:
         """Why this deck or plan cannot go out, if so. It raises if a refresh would mend that."""
@@ -63,11 +107,9 @@ class DeckCheck:
     def behind(self, refreshed: Collection[Path], changed: Collection[Path]) -> list[Path]:
         """The decks to build again, after some lessons were refreshed, of which some changed."""
         found = []
-        for path in contents.notebooks(self._course / contents.LECTURES):
-            with contextlib.suppress(CourseError):
-                deck = notebook_files.read(path)
-                used = {each for each, id in self._ids.items() if id in record.lesson_ids(deck)}
-                has_new_outputs = used & set(changed) and path.with_suffix(".md").exists()
-                if has_new_outputs or (used & set(refreshed) and self._changed_lessons(deck)):
-                    found.append(path)
+        for path, deck in self._decks.items():
+            used = {each for each, id in self._ids.items() if id in record.lesson_ids(deck)}
+            has_new_outputs = used & set(changed) and path.with_suffix(".md").exists()
+            if has_new_outputs or (used & set(refreshed) and self._changed_lessons(deck)):
+                found.append(path)
         return found

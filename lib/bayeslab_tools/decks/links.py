@@ -22,6 +22,7 @@ def from_plan(text: str, course: Path) -> str:
     """An address may start from the plan's folder, or from the lessons' as it does in a lesson."""
 
     def found(address: str, is_image: bool) -> str:
+        address = address.replace("\\", "/")  # as Windows writes a path
         name = unquote(address.partition("#")[0])
         if not (course / contents.LECTURES / name).exists() and (course / name).exists():
             address, name = f"../{address}", f"../{name}"

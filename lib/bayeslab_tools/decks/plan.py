@@ -48,6 +48,7 @@ def read(path: Path) -> list[PlanStep]:
     text = "\n".join(decode(path.read_bytes()).text.splitlines()).lstrip("\ufeff")
     steps = [PlanStep("", "", f"{path}, line 1")]
     lines = prose.lines(prose.without_comments(text))
+    mistyped = []
     for number, (line, is_fenced) in enumerate(lines, start=1):
         place = f"{path}, line {number}"
         if sign := re.search("[\0-\b\x0e-\x1f]", line):
@@ -59,9 +60,16 @@ def read(path: Path) -> list[PlanStep]:
         if not is_fenced and (heading := _HEADING.fullmatch(line)):
             steps.append(PlanStep(heading[1], heading[2], place))
         elif not is_fenced and (directive := _DIRECTIVE.fullmatch(line)):
-            steps.append(_checked(PlanStep(directive[1].lower(), directive[2].strip(), place)))
+            steps.append(PlanStep(directive[1].lower(), directive[2].strip(), place))
+            if steps[-1].kind not in DIRECTIVES:
+                mistyped.append(_no_such(steps[-1]))
+        elif not is_fenced and prose.is_only_images(line):  # or it would join a bullet above it
+            steps[-1].lines += ["", line.strip(), ""]
         else:
             steps[-1].lines.append(line if line.strip() else "")
+    if mistyped:
+        listed = ", ".join(f"@{name}" for name in DIRECTIVES)
+        raise CourseError("\n".join([*mistyped, f"The directives are: {listed}"]))
     if prose.lines(prose.without_comments(text) + "\n.")[-1][1]:
         raise steps[-1].error("a block of code under this line has no ``` to end it")
     if steps[0].text or len(steps) == 1 or steps[1].kind != "#":
@@ -69,10 +77,7 @@ def read(path: Path) -> list[PlanStep]:
     return steps[1:]
 
 
-def _checked(step: PlanStep) -> PlanStep:
-    if step.kind not in DIRECTIVES:
-        near = difflib.get_close_matches(step.kind, DIRECTIVES, n=1)
-        hint = f" Did you mean @{near[0]}?" if near else ""
-        listed = ", ".join(f"@{name}" for name in DIRECTIVES)
-        raise step.error(f"there is no directive @{step.kind}.{hint} There are: {listed}")
-    return step
+def _no_such(step: PlanStep) -> str:
+    near = difflib.get_close_matches(step.kind, DIRECTIVES, n=1)
+    hint = f" Did you mean @{near[0]}?" if near else ""
+    return f"{step.place}: there is no directive @{step.kind}.{hint}"

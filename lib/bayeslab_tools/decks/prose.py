@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from urllib.parse import quote
 
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 _CODE = r"^ {0,3}(?P<fence>```+|~~~+)[^`\n]*\n.*?^ {0,3}(?P=fence)|(?P<ticks>`+)[^\n]*?(?P=ticks)"
@@ -10,6 +11,8 @@ _LINK = (
     r"(?P<start>(?P<image>!\[[^\]]*)?\]\(\s*<?|\b(?P<source>src)=[\"']|\bhref=[\"']|^\[[^\]]+\]: +)"
     r"(?P<target>(?<=[<\"'])[^>\"'\n]+|[^\s)]+)"
 )
+_IMAGE = r"(?P<opening>!\[[^\]]*\]\(\s*)(?P<inside>(?:[^()\n]|\([^()\n]*\))+)\)"
+_DOLLAR = "<span>&#36;</span>"  # which neither JupyterLab nor the site takes for maths
 _NUMBER = r"(?<!`)`=(?P<number>[^`\n]+)`"
 
 
@@ -47,6 +50,25 @@ def formulas(text: str) -> list[str]:
     return [each[0] for each in _pattern(_CODE, _MATHS).finditer(text) if each[0][:2] == "$$"]
 
 
+def is_only_images(line: str) -> bool:
+    return bool(line.strip()) and not re.sub(rf"{_IMAGE}|<img\b[^>]*>", "", line).strip()
+
+
+def as_meant(text: str) -> str:
+    """Markdown for what people type: `\\$`, and an image's file name with spaces in it."""
+
+    def replaced(match: re.Match[str]) -> str:
+        if match[0] in (r"\$", r"\\$"):
+            return _DOLLAR
+        if not match["inside"] or match["inside"].startswith("<"):
+            return match[0]
+        name, *title = re.split(r"""(?=\s+["'].*["']$)""", match["inside"].strip(), maxsplit=1)
+        address = re.sub(r"[ ()]", lambda sign: quote(sign[0]), name)
+        return f"{match['opening']}{address}{''.join(title)})"
+
+    return _pattern(_CODE, r"\\\\\$", _MATHS, _IMAGE).sub(replaced, text)
+
+
 def with_links(text: str, changed: Callable[[str, bool], str]) -> str:
     """Each relative address goes through `changed(address, is_image)`."""
 
@@ -74,4 +96,4 @@ def with_numbers(text: str, value: Callable[[str, bool], str]) -> str:
 def escaped(plain: str) -> str:
     """Markdown that shows `plain` as it is."""
     written = re.sub(r"[\\`*_\[\]<>&#|~]|^[-+]", lambda sign: f"&#{ord(sign[0])};", plain)
-    return re.sub(r"^(\d+)([.)])", r"\1\\\2", written).replace("$", "<span>&#36;</span>")
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", written).replace("$", _DOLLAR)

@@ -41,6 +41,12 @@ def lesson_ids(deck: NotebookNode) -> set[str]:
     return set(record.lessons) if record else set()
 
 
+def cells_used(deck: NotebookNode, lesson_id: str) -> set[str]:
+    record = of(deck)
+    entry = record.lessons.get(lesson_id) if record else None
+    return set(entry.cells.split()) if entry else set()
+
+
 def is_untouched(deck: NotebookNode) -> bool:
     """Running it and saving it is no edit."""
     record = of(deck)

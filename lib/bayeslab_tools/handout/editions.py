@@ -7,6 +7,8 @@ import zipfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from nbformat import NotebookNode
+
 from bayeslab_tools import notebook_files, zips
 from bayeslab_tools.decks import record as deck_record
 from bayeslab_tools.errors import CourseError
@@ -20,13 +22,23 @@ class Edition:
 
     def __init__(self, folder: Path, notes: bool = False) -> None:
         self.folder, self._gives_notes = folder, notes
-        self.files = outgoing.build(folder, solutions=True, notes=notes, strict=False)
+        # A student may change the givens in a copy, and need not correct its text.
+        self.files = outgoing.build(
+            folder, solutions=True, notes=notes, strict=False, check_text=not self.is_handout
+        )
         self.notebooks = {
             name: notebook
             for name, content in self.files.items()
             if is_notebook(name) and (notebook := tracking.parsed(content))
         }
-        self.ids = tracking.ids_of(self.notebooks)
+        # A lesson that cannot go out yet must stay among those that --lessons chose.
+        waiting = {
+            name: notebook
+            for name in self.files.refused
+            if name.parent == Path() and is_notebook(name)
+            if (notebook := _readable(folder / name))
+        }
+        self.ids = tracking.ids_of(self.notebooks | waiting)
 
     @functools.cached_property
     def record(self) -> copy_record.CopyRecord | None:
@@ -69,6 +81,13 @@ class Edition:
             )
         except CourseError:
             return set()
+
+
+def _readable(path: Path) -> NotebookNode | None:
+    try:
+        return notebook_files.read(path)
+    except CourseError:
+        return None
 
 
 def is_notebook(name: Path) -> bool:

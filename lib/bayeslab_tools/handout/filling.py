@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bayeslab_tools import identity, notebook_files
+from bayeslab_tools.decks import currency
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import contents, copy_record, editions, selection
 from bayeslab_tools.handout.copy_record import CopyRecord
@@ -32,6 +33,7 @@ _HEADINGS = {
     "left out": "Not copied, as neither named like 01_topic.ipynb nor in data/ or images/:",
     "held back": "Not copied, as a deck needs every lesson that its plan names, and at least one:",
     "remarks": "Not as they are in the source:",
+    "stale": "Older than their lessons or plans. In your copy, run `bayeslab refresh lectures`:",
 }
 _HANDOUT = "As a handout, it does not remember its source, which may hold solutions or later weeks."
 _NO_WAY_BACK = "To bring in more, name your lecturer's folder or zip with --from."
@@ -99,6 +101,8 @@ def fill(folder: Path, options: StartOptions) -> bool:
     for name, remark in edition.files.remarks.items():
         if (options.solutions or contents.is_lecture(name)) and name not in edition.files:
             copy.report.setdefault("remarks", []).append(f"{name.as_posix()}: {remark}")
+    if options.update and (stale := currency.DeckCheck(folder).stale()):
+        copy.report["stale"] = [f"{contents.LECTURES}/{plan.stem}.ipynb" for plan in stale]
     _report(copy, source, options)
     refused = {why: None for name, why in edition.files.refused.items() if name in names}
     if refused:

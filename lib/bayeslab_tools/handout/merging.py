@@ -19,6 +19,7 @@ from bayeslab_tools.handout import answers, outgoing, pairing, three_way, versio
 from bayeslab_tools.handout.pairing import PairedCell
 from bayeslab_tools.migrations import start_record
 from bayeslab_tools.sheets import markers, outline, previews
+from bayeslab_tools.stale_numbers import WRONG
 
 NOTE = "**From the update.**"
 _BOTH_CHANGED = "You and the course both changed the cell above. Yours stays. The course's is now:"
@@ -196,7 +197,7 @@ class _Merge:
         notebook = self._merged.notebook
         notebook.nbformat_minor = 5
         for name, value in self._mine.metadata.items():
-            if not name.startswith("bayeslab") and name != "widgets":
+            if name == WRONG or not (name.startswith("bayeslab") or name == "widgets"):
                 notebook.metadata[name] = value
         notebook.metadata[versions.MERGED] = versions.digest_of(
             [cell.digest for cell in versions.of(self._theirs).cells]

@@ -45,15 +45,19 @@ def build(
     notes: bool = False,
     public_notes: bool = False,
     strict: bool = True,
+    check_text: bool = True,
 ) -> Files:
     """All that a student is given. Unless `strict`, a file that cannot go out is only left out.
 
     With `notes`, the decks keep their speaker notes, and their plans go too. With `public_notes`,
-    that holds for each plan that says @public.
+    that holds for each plan that says @public. With `check_text`, text that refresh found to be
+    wrong cannot go out.
     """
     files, decks = Files(), currency.DeckCheck(course)
     for name in contents.files(course, solutions=solutions, notes=notes or public_notes):
         try:
+            if check_text:
+                decks.demand_right_text(course / name)
             if not contents.is_lecture(name):
                 content, remark = _built(course, name)
             elif cause := decks.why_left_out(course / name):

@@ -8,7 +8,7 @@ import pytest
 
 from bayeslab_tools.errors import CourseError
 from bayeslab_tools.handout import outgoing
-from support.editions import editing, reword, start
+from support.editions import editing, position, reword, start
 from support.plans import built, refresh, seen
 
 TALK = "# Talk\n@lesson rates\n@section twice\n@notes Secret"
@@ -143,3 +143,60 @@ def test_a_renumbered_plan_is_renamed_in_a_copy_with_its_edits(master):
     start("copy", "--from", master, "--update")
     assert [name for name in lectures("copy") if "talk" in name] == ["07_talk.ipynb", "07_talk.md"]
     assert "Mine" in text("copy/lectures/07_talk.md")
+
+
+def test_an_update_names_the_lecturers_own_deck_when_it_is_stale(master):
+    start("copy", "--from", master, "--notes")
+    start("student", "--from", master)
+    built("copy", TALK, "20_mine")
+    assert "20_mine" not in start("copy", "--from", master, "--update")
+    reword(master / "01_rates.ipynb", "Few have", "None has")
+    refresh(master)
+    said = start("copy", "--from", master, "--update")
+    assert "refresh lectures`:\n  lectures/20_mine.ipynb\n" in said
+    reword(Path("student/01_rates.ipynb"), "0.25", "0.5")
+    assert "refresh lectures" not in start("student", "--from", master, "--update")
+
+
+def make_wrong(folder, rule="Few have needs rate > 0.5"):
+    with editing(Path(folder, "01_rates.ipynb")) as lesson:
+        lesson.cells[position(lesson, "Few have")].metadata.bayeslab = {"numbers": [rule]}
+    return refresh(Path(folder, "01_rates.ipynb"))
+
+
+@pytest.mark.parametrize("way_on", ["correct", "accept"])
+def test_text_that_refresh_found_to_be_wrong_does_not_go_out(master, way_on):
+    assert "cannot be handed out" in make_wrong(master)
+    with pytest.raises(CourseError, match="refresh .*01_rates.ipynb.*--accept-numbers"):
+        outgoing.build(master, solutions=False)
+    start("class", "--from", master, "--lessons", "1-2", "--update", status=1)
+    assert not Path("class/01_rates.ipynb").exists() and lectures("class") == ["02_both.ipynb"]
+    if way_on == "correct":
+        reword(master / "01_rates.ipynb", "Few have", "Some have")
+    refresh(master, *["--accept-numbers"] * (way_on == "accept"))
+    start("class", "--from", master, "--update")
+    assert Path("class/01_rates.ipynb").exists() and Path("class", DECK).exists()
+
+
+def test_what_refresh_is_unsure_of_stops_nothing(master):
+    reword(master / "01_rates.ipynb", "# Rates", "# Rates\n\nIt is 0.5, as for 77 others.")
+    refresh(master)
+    reword(master / "01_rates.ipynb", "0.25", "0.75")
+    said = make_wrong(master, "Few have needs no_such_name")
+    assert "0.5 -> 1.5?" in said and "by hand" in said and "): Few have" in said
+    start("class", "--from", master)
+
+
+def test_wrong_text_does_not_stop_a_student_but_outlasts_a_lecturers_update(master):
+    start("handout", "--from", master, "--update")
+    start("student", "--from", "handout")
+    make_wrong("student")
+    start("student", "--update")
+    start("laptop", "--from", "student")
+    start("lecturer", "--from", master, "--notes")
+    reword(Path("lecturer/01_rates.ipynb"), "0.25", "0.3")
+    make_wrong("lecturer")
+    reword(master / "01_rates.ipynb", "## Slow", "## Slower")
+    refresh(master)
+    assert "carried over" in start("lecturer", "--from", master, "--update")
+    assert "no longer gives" in start("class", "--from", "lecturer", status=1)

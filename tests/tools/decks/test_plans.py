@@ -13,7 +13,7 @@ from bayeslab_tools.decks import lessons, plan
 from bayeslab_tools.notebook_files import slide_type
 from support.editions import command, editing, reword, write
 from support.lessons import NOTEBOOKS, ROOT
-from support.plans import built, refresh, seen
+from support.plans import SLIDE, built, refresh, seen
 
 RETURNING = """# Talk
 @lesson rates
@@ -138,6 +138,59 @@ def test_links_and_images_work_from_the_folder_of_decks_and_maths_is_left_alone(
     ]
 
 
+@pytest.mark.parametrize(
+    "written, shown",
+    [
+        ("![x](images/a coin (1).png)", "![x](../images/a%20coin%20%281%29.png)"),
+        (r'![x](images\a coin (1).png "A b")', '![x](../images/a%20coin%20%281%29.png "A b")'),
+        ("![x](<images/a coin (1).png>)", "![x](<../images/a coin (1).png>)"),
+        ("- One\n  ![x](images/map.png)\nTwo", "- One\n\n![x](../images/map.png)\n\nTwo"),
+        ("- One\n![x](images/map.png) (two)", "- One\n![x](../images/map.png) (two)"),
+        (r"\$5 or \\$6, `\$`", r"<span>&#36;</span>5 or <span>&#36;</span>6, `\$`"),
+    ],
+)
+def test_images_and_dollar_signs_as_people_type_them(course, written, shown):
+    (course / "images/a coin (1).png").touch()
+    assert seen(built(course, f"# Talk\n## A\n{written}"))[1] == f"## A\n\n{shown}"
+
+
+def test_a_section_runs_its_givens_unseen_and_does_not_introduce_them(course):
+    cells = [
+        new_markdown_cell("## Day\n\nIt is 2.5 km. The next cell holds the values."),
+        new_code_cell("# Givens: change them\nkm = 2.5", metadata={"tags": ["givens"], **SLIDE}),
+        new_markdown_cell("The text describes these values."),
+        new_markdown_cell('So far. <span class="notebook-only">Run All.</span>'),
+        new_code_cell("print(2 * km)"),
+    ]
+    write(course / "03_walk.ipynb", cells)
+    deck = built(course, "# Talk\n@lesson walk\n@section Day")
+    assert seen(deck)[1:] == ["## Day\n\nIt is 2.5 km.", "## Day\n\nSo far.", "5.0"]
+
+
+def test_a_plan_that_is_named_wrongly_gets_a_hint(course, monkeypatch):
+    monkeypatch.chdir(course)
+    built(".", "# Talk")
+    Path("lectures/21_other.md.txt").touch()
+    assert "rename that to 21_other.md" in refresh("lectures/21_other.md", status=1)
+    assert f"Did you mean {Path('lectures/01_talk.md')}?" in refresh("01_talk.md", status=1)
+
+
+def test_a_mistake_in_the_settings_is_not_blamed_on_the_plan(course):
+    built(course, "# Talk")
+    (course / "course.toml").write_text("titel = 'A'")
+    said = refresh(course / "lectures", status=1)
+    assert "course.toml has no setting" in said and "line 1" not in said
+
+
+def test_new_givens_bring_a_reminder_to_read_the_decks_that_use_them(course):
+    built(course, "# Talk\n@lesson rates\n## `= rate`")
+    built(course, "# Other\n@lesson costs\n@result cost", "02_other")
+    reword(course / "01_rates.ipynb", "0.25", "0.75")
+    assert refresh(course).count("Read its slides") == 1
+    reword(course / "01_rates.ipynb", "people =", "persons =")
+    assert "Read its slides" not in refresh(course)
+
+
 def test_the_courses_settings_stay_text_on_the_title_slide(course):
     (course / "course.toml").write_text('title = "<b>$5 *or* $6"\nlecturer = "Dr Ö"', "utf-8")
     byline = built(course, "# Talk").cells[1].source
@@ -176,6 +229,8 @@ def test_a_plan_as_people_save_it_gives_the_same_deck(course, saved):
         ("`= rat:.1f`", r"rates has no name rat. Did you mean rate"),
         ("`= rate +`", r"not an expression"),
         ("@minute soon", r"@minute 12"),
+        ("@minute 5\n## Next\n@minute 3", r"line 5: an earlier slide begins at minute 5"),
+        ("@note\n@figur", r"line 3: .*@notes\?\n.*line 4: .*@figure\?\nThe directives are"),
         ("@ask Why?\n@wrong No\n@wrong Yes", r"one line `@right"),
         ("@code\nprint(1)", r"your own code below in ```"),
         ("@code\n```\n1 / 0\n```", r"line 3: ZeroDivisionError"),
