@@ -12,6 +12,7 @@ from typing import Any
 
 import nbformat
 import psutil
+import zmq
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -54,6 +55,7 @@ def execute(
     # Cell by cell: `client.execute` takes Ctrl-C for itself, and fails as if the kernel had died.
     with _Interruption() as interruption, client.setup_kernel(cleanup_kc=True, env=environment):
         interruption.watch(psutil.Process(kernel.provisioner.pid))  # type: ignore[union-attr]
+        _look_for_replies_after_sending(client.kc.shell_channel)  # type: ignore[union-attr]
         for index, cell in enumerate(notebook.cells):
             if interruption.is_asked:
                 break
@@ -61,6 +63,21 @@ def execute(
                 progress(index + 1, len(notebook.cells))
             if cause := _failure(client, cell, index):
                 raise CellFailed(path, index, cell, cause)
+
+
+def _look_for_replies_after_sending(channel: Any) -> None:
+    """nbclient sends for an Output widget while it waits for the cell's reply, on one socket.
+
+    A send can swallow the signal that the reply has come, and the wait then lasts its whole limit.
+    Reading the socket's events wakes whatever is waiting on it.
+    """
+    send = channel.send
+
+    def send_and_look(message: Any) -> None:
+        send(message)
+        channel.socket.get(zmq.EVENTS)
+
+    channel.send = send_and_look
 
 
 def _failure(client: NotebookClient, cell: NotebookNode, index: int) -> str | None:

@@ -1,5 +1,6 @@
 """`bayeslab refresh` on a lecturer's changes: stale numbers, `interact`, Ctrl-C and copies."""
 
+import asyncio
 import os
 import signal
 import subprocess
@@ -9,9 +10,12 @@ from pathlib import Path
 
 import psutil
 import pytest
+import zmq.asyncio
+from jupyter_client.channels import AsyncZMQSocketChannel
+from jupyter_client.session import Session
 from nbformat.v4 import new_markdown_cell
 
-from bayeslab_tools import notebook_files
+from bayeslab_tools import kernel, notebook_files
 from bayeslab_tools.cli import main
 from support.copies import manuals_cells, save, snapshot
 from support.refreshing import edit
@@ -111,3 +115,23 @@ open("scratch/running", "w"); time.sleep(100)"""
     assert not [p for p in started if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
     assert [path.read_bytes() for path in paths] == before
     assert {path.name for path in scratch.iterdir()} <= {"running"}
+
+
+def test_a_reply_that_came_during_a_send_is_seen_at_once():
+    async def exchange():
+        with zmq.asyncio.Context() as context:
+            ours, theirs = context.socket(zmq.PAIR), context.socket(zmq.PAIR)
+            ours.bind("inproc://kernel")
+            theirs.connect("inproc://kernel")
+            channel = AsyncZMQSocketChannel(ours, Session())
+            kernel._look_for_replies_after_sending(channel)
+            waiting = ours.poll()
+            await asyncio.sleep(0.01)
+            zmq.Socket.shadow(theirs.underlying).send(b"the reply")
+            channel.send(channel.session.msg("comm_msg"))
+            try:
+                return await asyncio.wait_for(waiting, 20)
+            finally:
+                context.destroy(0)
+
+    assert asyncio.run(exchange()) == zmq.POLLIN
