@@ -79,7 +79,7 @@ def width_for(screen: float) -> int:
 def text_width(words: str, points: float) -> float:
     """About what DejaVu Sans takes, which is as wide as any common font."""
     ems = (_EMS.get(c, 1 if c >= _FIRST_WIDE else 0.7 if c.isupper() else 0.63) for c in words)
-    return sum(ems) * points * style.DPI / 72
+    return math.fsum(ems) * points * style.DPI / 72  # `sum` rounds differently in Python 3.12
 
 
 def column_width(column: Sequence[Mark]) -> float:
@@ -126,7 +126,7 @@ def _legend(panel: Panel, room: int) -> list[list[Mark]]:
         rows, extra = divmod(len(labelled), count)
         starts = [at * rows + min(at, extra) for at in range(count + 1)]
         columns = [labelled[a:b] for a, b in itertools.pairwise(starts)]
-        if sum(map(column_width, columns)) <= room + 18:  # the last has no gap after it
+        if math.fsum(map(column_width, columns)) <= room + 18:  # the last has no gap after it
             return columns
     return [labelled]
 

@@ -5,6 +5,7 @@ Each part has its role as a class and its colour as `currentColor`, which a dark
 
 import base64
 import html
+import math
 import re
 import struct
 import zlib
@@ -248,7 +249,7 @@ def _axes(frame: Frame) -> str:
 
 def _legend(frame: Frame) -> str:
     widths = [layout.column_width(column) for column in frame.legend]
-    x, keys, words = (frame.width - sum(widths) + 18) / 2, "", ""
+    x, keys, words = (frame.width - math.fsum(widths) + 18) / 2, "", ""
     for column, width in zip(frame.legend, widths):
         for row, mark in enumerate(column):
             y = frame.legend_top + layout.LEGEND_ROW * row + 15

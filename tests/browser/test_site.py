@@ -146,7 +146,8 @@ def test_from_a_folder_each_main_control_works_and_the_page_says_what_the_rest_n
     name = LESSONS[number].with_suffix(".html").name
     with visit(browser, site.as_uri(), name, screen) as (page, requests):
         scripts = [url for url in requests if "/_figures/" in url and url.endswith(".js")]
-        assert len(scripts) <= page.locator(".explorer").count()  # the opening frames alone
+        # The opening frames, and the others of the first explorer, which a reader meets first.
+        assert len(scripts) <= page.locator(".explorer").count() + 1
         for box in page.locator(".explorer").all():
             explorer = LiveExplorer(box.locator(".bayeslab"))
             main = (explorer.sliders if explorer.sliders.count() else explorer.grips).first

@@ -125,7 +125,7 @@ def test_links_lead_to_pages_and_downloads_have_the_notebooks_cells(builds):
 @pytest.mark.slow
 def test_sphinx_changes_nothing_in_a_lecturers_markdown(builds):
     article = parsed(builds / "site/02_awkward.html").article
-    for added in article.select("h1, .page-links, .headerlink"):
+    for added in article.select("h1, .page-links, .headerlink, .print-heading"):
         added.extract()
     wanted = markdown.parsed("".join(map(markdown.to_html, CELLS)))
     assert article.get_text(" ").split() == wanted.get_text(" ").split()
