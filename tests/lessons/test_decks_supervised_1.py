@@ -83,7 +83,10 @@ def _(slide):
     assert mark(slide.at(up | {"examples": 500}), "test").y[2:].max() < 1.2 * 0.1**2
     assert abs(many.y - CUBIC(many.x))[20:-20].max() < 0.1
     slide.says(
-        "degree 20, or degree 3", "**Degree 20.**", "a label of about 1", "curve of degree 20"
+        "degree 20 (green), or degree 3",
+        "**Degree 20.**",
+        "a label of about 1",
+        "curve of degree 20",
     )
     slide.says("degree 3 moves about a tenth as far", "*examples* to 500")
 
@@ -95,8 +98,8 @@ def _(slide):
     assert names.xs.shape == names.xs_test.shape == (100, 100)
     assert [names.xs.min(), names.xs.max()] == approx([-1.5, 1.5], abs=0.01)
     assert np.std(names.ys - TARGET(names.xs)) == approx(0.3, abs=0.01)
-    slide.says("of degree 10", "Draw 100 noisy", "from 1 to 30", "100 new inputs", "100 times")
-    slide.says("from -1.5 to 1.5", "standard deviation 0.3")
+    slide.says("of degree 10", "Draw 100 examples", "from 1 to 30", "100 new inputs", "100 times")
+    slide.says("from $-1.5$ to $1.5$", r"\sigma = 0.3")
 
 
 @checks("Which degree predicts best?")
@@ -173,7 +176,7 @@ def _(slide):
         words = f"{losses[steepness]:.2f}, with {np.sum((away > 0) != y)} of"
         assert words in slide.at({"steepness": steepness}).caption
     slide.says("from 2 to 30", f"starts at {losses[2]:.1f}, falls to {losses[13]:.1f} at 13")
-    slide.says(f"rises to {losses[30]:.1f}")
+    slide.says(f"rises to {losses[30]:.1f}", "length nears 1")
 
 
 def gaussian_lines(names):
@@ -194,7 +197,7 @@ def _(slide):
     assert formulas.value_of(right, values) / formulas.value_of(left, values) == approx(1)
 
 
-@checks("Bayes' theorem joins likelihood and prior")
+@checks("Bayes' rule joins likelihood and prior")
 def _(slide):
     values = {r"p(\mathbf{y} \mid h)": [0.98, 0.03], "p(h)": [0.008, 0.992]}
     values |= {r"p(h \mid \mathbf{y})": [49 / 235, 186 / 235], r"p(\mathbf{y})": 0.0376}

@@ -45,6 +45,8 @@ def _(slide):
     slide.opens_at("examples: 1, your examples: 0 points")
     first = slide.names.line_x[0]
     assert abs(first - 2) < 0.15
+    assert slide.names.legendre(np.array([1.5, 3]), 1).tolist() == [[1, 0], [1, 1]]
+    slide.says("value at x = 1.5", "from there to x = 3")
     for x, words in [(2, "stays near"), (0.1, "falls to about")]:
         u = np.array([first, x]) / 1.5 - 1
         labels = 0.3**2 * (1 + np.outer(u, u)) + 0.1**2 * np.eye(2)  # their covariance
@@ -65,7 +67,12 @@ def _(slide):
 @checks("A test gives each class a posterior")
 def _(slide):
     values = {r"P(c_j \mid x)": [0.4, 0.6], "P(c_j)": [0.8, 0.2], r"P(x \mid c_j)": [0.1, 0.6]}
-    slide.holds("frac", values | {"P(x)": 0.2})
+    rule, total = slide.formula("frac").split(r", \qquad ")
+    assert formulas.holds(rule, values | {"P(x)": 0.2})
+    del values[r"P(c_j \mid x)"]
+    assert formulas.holds(total.replace("_k", "_j"), values | {"P(x)": 0.2})
+    for given_class in (JOINT / JOINT.sum(axis=0)).T:
+        slide.says("{:.1f}, {:.1f} and {:.1f}".format(*given_class))
     assert slide.names.joint == approx(JOINT)
     slide.says("20% of our patients", f"0.06 divided by 0.30 is {0.06 / 0.3:.2f}")
 
@@ -111,7 +118,8 @@ def _(slide):
         assert f"risk is {risk(t):.4f}" in caption and f"about {risk(t, miss=1):.1%}" in caption
     slide.says("opens at 0.7", f"about {risk(0.7, miss=1):.1%}", f"risk is {risk(0.7):.2f}")
     slide.says(f"${best}$", f"panel to {best}", f"a risk of {risk(best):.2f}")
-    slide.says(f"wrong about {risk(best, miss=1):.0%}", "0, halfway between")
+    slide.says(f"wrong about {risk(best, miss=1):.0%}", "left of 0")
+    assert best < 0
 
 
 @checks("When every mistake costs the same")
@@ -167,6 +175,11 @@ def _(slide):
     assert np.sum(LOSS[1 * cheap, 1 * ill]) < np.sum(LOSS[1 * accurate, 1 * ill])
     slide.says("negative costs 10, a false positive 1, and a referral 0.2")
     slide.says(f"makes {np.sum(accurate != ill)} mistakes", f"risk makes {np.sum(cheap != ill)}")
+    assert np.sum(cheap != ill) > np.sum(accurate != ill)
+    chances = np.linspace(0, 1, 1001)
+    referred = chances[np.minimum(10 * chances, 1 - chances) > 0.2]
+    slide.says(f"between {referred[0]:.0%} and {referred[-1]:.0%}", "formula with 1 − r")
+    slide.says("Row 2 makes more mistakes than row 1")
 
 
 def the_network():

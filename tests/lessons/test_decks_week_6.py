@@ -183,12 +183,19 @@ def _(slide):
     slide.says(f"from {len(y) * y.var():.1f} to about {sse:.1f}")
 
 
+@checks("Other noise gives another loss")
+def _(slide):
+    r = np.linspace(-3, 3, 13)
+    assert stats.norm.logpdf(0) - stats.norm.logpdf(r) == approx(r**2 / 2)
+    slide.says("the loss $r^2 / 2$")
+
+
 @checks("One bad measurement")
 def _(slide):
-    slide.opens_at("outlier: (2.9, 4)")
-    x, y = np.append(slide.names.x, 2.9), slide.names.y
+    slide.opens_at("outlier: (3, 4)")
+    x, y = np.append(slide.names.x, 3), slide.names.y
     slopes = [stats.linregress(x, np.append(y, label)).slope for label in (4, 9)]
-    captions = [slide.at({"outlier": f"2.9, {label}"}).caption for label in (4, 9)]
+    captions = [slide.at({"outlier": f"3, {label}"}).caption for label in (4, 9)]
     assert all(f"{slope:+.2f}x; Laplace" in caption for slope, caption in zip(slopes, captions))
     assert len({caption.partition("Laplace")[2] for caption in captions}) == 1
     assert slide.at().panels[0].y.high > 9
@@ -206,7 +213,10 @@ def _(slide):
 @checks("A probability is a length")
 def _(slide):
     code = slide.names.codeword
-    slide.says(f"decode {''.join(code[day] for day in ('sun', 'rain', 'cloud', 'sun'))}")
+    report = "".join(code[day] for day in ("sun", "rain", "cloud", "sun"))
+    chances = {"sun": 1 / 2, "cloud": 1 / 4, "rain": 1 / 8, "snow": 1 / 8}
+    average = sum(chance * len(code[day]) for day, chance in chances.items())
+    slide.says(f"decode {report}", f"`{report}`", f"average is {average} bits", "a power of 1/2")
     slide.says("sun, rain, cloud, sun")
 
 
@@ -216,6 +226,7 @@ def _(slide):
     values = {"P(h)": prior, r"P(D \mid h)": likelihood}
     values |= {r"\ell(h)": -np.log2(prior), r"\ell(D \mid h)": -np.log2(likelihood)}
     assert slide.picks("MAP", values) == [np.argmax(prior * likelihood)] * 3
+    slide.says(f"add up to {prior.sum():.0f}")
 
 
 @checks("Sending a curve")
@@ -246,6 +257,7 @@ def _(slide):
     parts = np.array([message(x, y, degree) for degree in range(16)])
     totals = parts.sum(axis=1)
     assert totals.argmin() == 3 and (np.diff(totals[3:]) > 0).all()
+    slide.says(f"*degree* back to {totals.argmin()}")
     for degree in (0, 3, 15):
         assert f"{totals[degree]:.1f} in all" in slide.at({"degree": degree}).caption
     for step in slide.ends("weight step"):

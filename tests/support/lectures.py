@@ -158,7 +158,7 @@ class Checks:
         is_explorer = isinstance(slide.shown, Explorer)
         if is_explorer or title in self._by_title:
             self._by_title[title](slide)
-        assert slide.unchecked() == []
+        assert slide.unchecked() == [], slide.unchecked()
         if is_explorer:
             steps = " ".join(re.findall(r"\*\*Do:\*\*.*", slide.notes))
             named = set(re.findall(r"(?<!\*)\*(\w[^*]*)\*(?!\*)", steps))

@@ -148,9 +148,11 @@ def test_every_question_tells_its_answer_from_each_mistake(name):
         assert not question.points and not question.personal, "released marks must not move"
         assert question.working and len(question.mistakes) >= 2, question.number
         assert question.options or question.usable.count("1") >= 40, question.number
-        for text in (question.text, question.working):
-            assert not re.search(r"(?m)^\s*\{\{[^}]*\}\}[.)]\s", text), "it would start a list"
+        starts = re.compile(r"(?m)^\s*1[.)]\s").findall  # a blank must not start a Markdown list
         for variant in variants(name, question.number, 40):
+            assert starts(variant.statement + variant.worked) == starts(
+                question.text + question.working
+            )
             assert variant.judge(variant.shown_answer).kind == "correct"
             letters = {text: letter for letter, text in variant.options.items()}
             for slip in (mistake["name"] for mistake in question.mistakes):
