@@ -25,6 +25,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: bash .ci/run
+      - run: bash .ci/thorough
 
   lowest:
     runs-on: ubuntu-latest

@@ -169,6 +169,7 @@ class LiveLesson:
                     button.press("Enter")
         assert tab.errors() == [] and tab.outside_requests == []
 
+    @pytest.mark.thorough
     def test_a_clicker_reaches_every_slide_and_each_fits_every_screen(self, tab):
         steps, faults = steps_of(tab.contents()), []
         with presenting(tab) as show:

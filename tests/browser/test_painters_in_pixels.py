@@ -49,6 +49,7 @@ def blurred(image):
     return np.asarray(Image.fromarray(image).filter(ImageFilter.BoxBlur(5))).astype(int)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("number", LESSONS)
 def test_the_pixels_agree_and_the_words_fit_at_every_width(page, number):
     lesson = load(number)

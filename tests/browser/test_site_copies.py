@@ -123,20 +123,19 @@ def test_an_upload_is_what_the_link_opens_and_what_it_replaces_is_kept(
     assert len([path for path in stored_files(files) if ".mine-" in path]) == 2
 
 
-def test_a_stored_question_shows_as_markdown_when_published_and_when_uploaded(student, tmp_path):
-    context, server = student
-    published = json.loads((server.site / "jupyter/files" / SHEET).read_bytes())
-    shown = [
-        output["data"]["text/markdown"]
-        for cell in published["cells"]
-        for output in cell.get("outputs", [])
-    ]
-    assert shown and all(isinstance(text, str) for text in shown)
+def test_a_stored_question_shows_as_markdown_when_published_and_when_uploaded(
+    site, student, tmp_path
+):
+    sheet = json.loads(min(site.glob("jupyter/files/exercises/*.ipynb")).read_bytes())
+    shown = [each["data"] for cell in sheet["cells"] for each in cell.get("outputs", [])]
+    assert {type(data["text/markdown"]) for data in shown} == {str}
 
+    context, server = student
+    mine = json.loads((server.site / "jupyter/files" / SHEET).read_bytes())
     lines = ["| ill | well |\n", "|---|---|\n", "| 80 | 17 |"]  # as Jupyter saves them in a file
     table = {"output_type": "display_data", "data": {"text/markdown": lines}, "metadata": {}}
-    next(cell for cell in published["cells"] if cell.get("outputs"))["outputs"] = [table]
-    (tmp_path / "mine.ipynb").write_text(json.dumps(published), encoding="utf-8")
+    mine["cells"][ANSWER]["outputs"] = [table]
+    (tmp_path / "mine.ipynb").write_text(json.dumps(mine), encoding="utf-8")
     page = follow_link(context, server.home, SHEET).page
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Upload a copy").click()

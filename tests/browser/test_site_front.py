@@ -45,9 +45,8 @@ def test_each_lesson_has_a_card_with_its_question_and_opens_with_it(browser, sit
             card = page.locator(f".card[data-lesson='{notebook.metadata.bayeslab.id}']")
             question = re.search(r"\n\*\*(.*?\?)\*\*", opening)[1].replace("*", "")
             assert card.locator(".card-question").inner_text() == question
-            assert (
-                f"About {card.locator('.card-minutes').inner_text().split()[0]} minutes" in opening
-            )
+            minutes = re.search(r"\d+", card.locator(".card-minutes").inner_text())[0]
+            assert f"About {minutes} minutes" in opening
             assert card.locator("img").count() == any(c.get("outputs") for c in notebook.cells)
             part = card.locator("xpath=ancestor::section[1]//h2").inner_text()
             assert part == ("Part I" if number <= "07" else "Part II")

@@ -66,6 +66,7 @@ def changes(here, there):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("number", sorted(LESSONS.keys() - {"14"}))  # which has no code
 def test_only_a_tagged_picture_rests_on_rounding(number):
     lesson = load(number)
@@ -78,6 +79,7 @@ def test_only_a_tagged_picture_rests_on_rounding(number):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", SHEETS)
 def test_nothing_that_the_solutions_show_rests_on_rounding(name):
     path = NOTEBOOKS / "solutions" / f"{name}.ipynb"

@@ -14,7 +14,7 @@ import pytest
 from support.lessons import LESSONS, ROOT
 from support.sheets import examples_in
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.thorough]
 
 
 class Copy:

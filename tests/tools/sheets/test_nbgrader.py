@@ -9,7 +9,7 @@ from bayeslab_tools.sheets import outline
 from support.marking import FILE, NOT_NORMALISED, NOTEBOOKS, SHEET, filled, hand_in, mark
 from support.sheets import SHEETS, nbgrader
 
-pytestmark = pytest.mark.slow  # nbgrader runs every sheet twice more
+pytestmark = [pytest.mark.slow, pytest.mark.thorough]  # nbgrader runs every sheet twice more
 
 api = pytest.importorskip("nbgrader.api")
 SOURCES = [NOTEBOOKS / "solutions" / f"{name}.ipynb" for name in SHEETS]

@@ -103,6 +103,7 @@ def test_a_mistake_that_solves_a_singular_system_of_whole_numbers_is_refused():
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "number", [n for n, path in LESSONS.items() if (NOTEBOOKS / "solutions" / path.name).exists()]
 )
