@@ -302,7 +302,9 @@ def main() -> None:
 
 
 def run(home: str, site: Path) -> None:
-    lessons = [path.name for path in sorted(site.glob("*.html")) if path.name[:2] in LESSONS]
+    pages = [path for path in sorted(site.glob("*.html")) if path.name[:2] in LESSONS]
+    # The others only lead from an old address to a new one.
+    lessons = [path.name for path in pages if "explorers-setup" in path.read_text("utf-8")]
     sheet = min(site.glob("exercises/*.ipynb")).relative_to(site).as_posix()
     with chromium() as browser:
         first_visits(browser, home, lessons)

@@ -1,5 +1,6 @@
 """Sphinx's settings. Each feature of the site is an extension, listed here."""
 
+import json
 import re
 from html import escape
 from pathlib import Path
@@ -95,8 +96,18 @@ def _write_dark_colours(app: Any) -> None:
 def _load_scripts(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     if 'class="explorer"' in context.get("body", ""):
         app.add_js_file("explorers.js", defer="defer")
+        context["first_frames"] = _first_frames_on_a_phone(context["body"])
     if page == "index":
         app.add_css_file("front.css", priority=900)
+
+
+def _first_frames_on_a_phone(body: str) -> list[str]:
+    """A slow network can fetch these while a slow processor is still laying out the page."""
+    found = re.search(
+        r'(?s)class="explorer".*?<script type="application/json" ?>(.*?)</script>', body
+    )
+    stacked = json.loads(found[1])["layouts"][1] if found else {}
+    return [stacked[key] for key in ("opening", "others") if stacked.get(key)]
 
 
 def _give_headings_a_level(app: Any, page: str, template: str, context: Any, tree: Any) -> None:
