@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 from bayeslab_tools.cli import main as bayeslab
 from benchmarks import report
-from benchmarks.website import BARE
+from benchmarks.website import BARE, KEYS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
@@ -44,16 +44,6 @@ STOPWATCH = """control => {
         requestAnimationFrame(() => setTimeout(() => taken = (performance.now() - from) / 1000));
     });
     watcher.observe(control.closest('.explorer'), {attributeFilter: ['class']});
-}"""
-KEYS = """node => {
-    if (node.matches('button')) return ['Enter'];
-    if (node.matches('.bayeslab-field')) {
-        if (node.ariaLabel.includes('Enter adds')) return ['ArrowUp', 'Enter'];
-        return ['n', node.ariaLabel.includes('arrows move') ? 'ArrowUp' : 'Enter'];
-    }
-    const [now, most] = node.type === 'range' ? [node.value, node.max]
-        : [node.ariaValueNow, node.ariaValueMax];
-    return [most !== null && +now >= +most ? 'ArrowDown' : 'ArrowUp'];
 }"""
 LABEL = "node => (node.ariaLabel ?? (node.closest('label') ?? node).textContent).split('.')[0]"
 

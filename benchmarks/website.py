@@ -29,7 +29,6 @@ from typing import Any
 import psutil
 
 from bayeslab_tools.cli import main as bayeslab
-from bayeslab_tools.website import offline
 from benchmarks import report
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -78,17 +77,27 @@ BARE = """home => new Promise(resolve => {
         {type: 'module'});
     worker.onmessage = () => (resolve(performance.now() - start), worker.terminate());
 })"""
-STOPWATCH = """control => void (window.taken = new Promise(resolve => {
+# A ready-made frame can be drawn before our listener hears the key, so the watching starts first.
+STOPWATCH = """control => void (window.taken = new Promise((resolve, reject) => {
     const box = control.closest('.explorer');
-    const answered = start => () => box.querySelector('.progress').hidden &&
-        requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
-    addEventListener('keydown', key => new MutationObserver(answered(key.timeStamp))
-        .observe(box.querySelector('.bayeslab-caption'), {childList: true}),
-        {capture: true, once: true});
+    let start;
+    const answered = () => box.querySelector('.progress').hidden && requestAnimationFrame(() =>
+        setTimeout(() => start && resolve(performance.now() - start)));
+    new MutationObserver(answered)
+        .observe(box.querySelector('.bayeslab-caption'), {childList: true});
+    addEventListener('keydown', key => start = key.timeStamp, {capture: true, once: true});
+    setTimeout(reject, 60000, new Error(`no answer to ${control.ariaLabel}`));
 }))"""
-KEY = """n => !n.matches('input, [role=slider]') ? 'Enter'
-    : n.value === n.max && n.max || n.ariaValueNow && n.ariaValueNow === n.ariaValueMax
-    ? 'ArrowDown' : 'ArrowUp'"""
+KEYS = """node => {
+    if (node.matches('button')) return ['Enter'];
+    if (node.matches('.bayeslab-field')) {
+        if (node.ariaLabel.includes('Enter adds')) return ['ArrowUp', 'Enter'];
+        return ['n', node.ariaLabel.includes('arrows move') ? 'ArrowUp' : 'Enter'];
+    }
+    const [now, most] = node.type === 'range' ? [node.value, node.max]
+        : [node.ariaValueNow, node.ariaValueMax];
+    return [most !== null && +now >= +most ? 'ArrowDown' : 'ArrowUp'];
+}"""
 LONGEST_TASK = """window.longest = 0; new PerformanceObserver(tasks => tasks.getEntries().forEach(
     task => longest = Math.max(longest, task.duration))).observe({type: 'longtask'})"""
 IS_WARM = """calls.filter(call => call.method === 'warm' && call.result).length
@@ -189,7 +198,9 @@ def first_visits(browser: Any, home: str, lessons: list[str]) -> None:
 
 def move(control: Any) -> float:
     """It is then undone, so that each move starts from the explorer's opening state."""
-    key = control.evaluate(KEY)
+    *before, key = control.evaluate(KEYS)
+    for each in before:
+        control.press(each)
     control.evaluate(STOPWATCH)
     control.press(key)
     taken = control.evaluate("() => taken")
@@ -237,7 +248,7 @@ def python_on_pages(browser: Any, home: str, lessons: list[str]) -> float:
     return bare
 
 
-def keeping(browser: Any, home: str, site: Path, lesson: str) -> None:
+def keeping(browser: Any, home: str, site: Path) -> None:
     def opened() -> float:
         page.goto(f"{home}/running.html")
         return page.evaluate(FIRST_PAINT)
@@ -260,14 +271,6 @@ def keeping(browser: Any, home: str, site: Path, lesson: str) -> None:
         kept = statistics.median(opened() for _ in range(3))
         timed("a kept page shows, against one from loopback", kept, from_server)
 
-        (site / lesson).write_bytes((site / lesson).read_bytes() + b"<!-- corrected -->")
-        offline.list_files(site)
-        start, Host.sent = time.perf_counter(), 0
-        page.reload()
-        page.get_by_text("There is a new version").wait_for()
-        words = f"one changed lesson arrives, {Host.sent / 1e3:.0f} kB sent"
-        timed(words, milliseconds_since(start), plain)
-
 
 def jupyter(browser: Any, home: str, sheet: str, bare: float) -> None:
     with browser.new_context(viewport=SCREENS["desktop"]) as context:
@@ -287,7 +290,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         site = Path(scratch, "site")
         if given := os.environ.get("BAYESLAB_SITE"):
-            shutil.copytree(given, site)  # since a lesson is changed
+            shutil.copytree(given, site)
         else:
             with contextlib.redirect_stdout(io.StringIO()):
                 bayeslab(["publish", "--out", str(site)])
@@ -309,5 +312,5 @@ def run(home: str, site: Path) -> None:
     with chromium() as browser:
         first_visits(browser, home, lessons)
         bare = python_on_pages(browser, home, lessons)
-        keeping(browser, home, site, lessons[0])
+        keeping(browser, home, site)
         jupyter(browser, home, sheet, bare)
