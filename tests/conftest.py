@@ -28,7 +28,9 @@ class ByLesson(LoadScopeScheduling):
     """All the tests of a lesson and its sheet go to one worker, which then runs each only once."""
 
     def _split_scope(self, nodeid):
-        if nodeid.startswith(("tests/browser/test_site", "tests/tools/website/")):
+        if nodeid.startswith(("tests/browser/test_site_saving", "tests/browser/test_site_typing")):
+            return "the small sites"
+        if nodeid.startswith("tests/browser/test_site"):
             return "the site"  # which is built once
         if nodeid.startswith("tests/lessons/test_decks"):
             return "the decks"
