@@ -252,13 +252,17 @@ def page_of(server, notebook):
     return f"{server.home}/{notebook.replace('.ipynb', '.html')}"
 
 
+def answer_wrongly_then_start_a_round(page, server):
+    page.goto(page_of(server, lite_driver.SHEET))
+    answer(page.locator("form.question").first, rightly=False)
+    page.goto(f"{server.home}/{PRACTICE}")
+    press(page, "Pick all")
+    press(page, "Start")
+
+
 def test_answers_and_a_round_follow_a_renumbered_sheet(browser, small_sites):
     with small_course(browser, small_sites) as (page, server):
-        page.goto(page_of(server, lite_driver.SHEET))
-        answer(page.locator("form.question").first, rightly=False)
-        page.goto(f"{server.home}/{PRACTICE}")
-        press(page, "Pick all")
-        press(page, "Start")
+        answer_wrongly_then_start_a_round(page, server)
         press(page, "Skip")
         shown = page.locator(".dealt form").get_attribute("data-variant")
         server.site = small_sites[1]
@@ -281,11 +285,7 @@ def test_answers_and_a_round_follow_a_renumbered_sheet(browser, small_sites):
 )
 def test_a_record_that_no_longer_fits_is_passed_over(browser, small_sites, change):
     with small_course(browser, small_sites) as (page, server):
-        page.goto(page_of(server, lite_driver.SHEET))
-        answer(page.locator("form.question").first, rightly=False)
-        page.goto(f"{server.home}/{PRACTICE}")
-        press(page, "Pick all")
-        press(page, "Start")
+        answer_wrongly_then_start_a_round(page, server)
         answer(page.locator(".dealt form"), rightly=False)
         page.evaluate(
             f"Object.entries(localStorage).forEach(([key, text]) => localStorage[key] = {change})"
